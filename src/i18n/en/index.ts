@@ -1,12 +1,14 @@
 import { api, write } from './api.ts';
 import { help, usage } from './cli.ts';
+import { history } from './history.ts';
 import { modes } from './modes.ts';
+import { plan } from './plan.ts';
 import { preview } from './preview.ts';
 import { report } from './report.ts';
-import { commit, history, summary } from './results.ts';
+import { commit, summary } from './results.ts';
 import { failure, notice, run } from './run.ts';
 import { doctor, settings, setup } from './setup.ts';
-import { demo, firstRun, plan, shell } from './shell.ts';
+import { demo, firstRun, shell } from './shell.ts';
 
 export const en = {
   language: 'en' as 'en' | 'ko',
