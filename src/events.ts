@@ -4,6 +4,7 @@ import {
   checkResultSchema,
   criterionSchema,
   failureKindSchema,
+  headSchema,
   instructionFileSchema,
   interactionSchema,
   outcomeSchema,
@@ -19,6 +20,7 @@ import {
 /** Everything that happens in a run is one of these events. The screen, `--json`, the journal and reports all read them. */
 
 const paths = z.array(z.string());
+const somePaths = paths.optional();
 const iteration = z.number();
 const writing = z.object({ output: z.string().optional(), fromDraft: z.boolean() }).optional();
 const turn = { role: z.string(), backend: z.string(), usage: usageSchema, ms: z.number() };
@@ -56,6 +58,9 @@ export const durableEventSchema = z.discriminatedUnion('type', [
     uncommitted: paths,
     /** What git ignored, from the repository's root. */
     ignored: paths.optional(),
+    head: headSchema.optional(),
+    /** The time that the Planner took, before the run began. */
+    planningMs: z.number().optional(),
     /** Present when the run improves a text. */
     writing,
   }),
@@ -64,6 +69,8 @@ export const durableEventSchema = z.discriminatedUnion('type', [
     settings: z.record(z.string(), z.unknown()),
     /** Paths that the user changed while the run was stopped. */
     edited: paths,
+    /** Present if the user has accepted that HEAD is now here. */
+    head: headSchema.optional(),
     writing,
     /** The totals so far. */
     iterations: z.number(),
@@ -77,6 +84,8 @@ export const durableEventSchema = z.discriminatedUnion('type', [
     /** Paths that changed since the last iteration through no turn and no check. */
     edited: paths,
   }),
+  /** What the user sent, as it arrived. An `amendment` takes all that has arrived into a lane's task. */
+  event('message', amendmentSchema.shape),
   event('amendment', amendmentSchema.shape),
   event('turn.ended', { ...turn, conversation: z.string(), reply: z.string(), cutShort: z.boolean().optional() }),
   event('turn.failed', { ...turn, kind: failureKindSchema, message: z.string(), conversation: z.string().optional() }),
@@ -87,6 +96,12 @@ export const durableEventSchema = z.discriminatedUnion('type', [
     /** What the turn changed, and a digest of that change that an exact reversal cancels. */
     changed: paths,
     digest: z.string(),
+    /** What the user changed during the turn. */
+    edited: somePaths,
+    /** Those of `changed` that the user could have changed just as well. */
+    doubtful: somePaths,
+    /** Those of `changed` that are the checks' own output after all, if the checks now write them again. */
+    provisional: somePaths,
     /** Protected paths that were put back. */
     restored: paths,
   }),
@@ -113,6 +128,8 @@ export const durableEventSchema = z.discriminatedUnion('type', [
     /** Why the Evaluator's DONE did not count. */
     overruled: z.enum(['unmet', 'checks', 'tests-changed', 'score', 'tree-changed', 'steered']).optional(),
   }),
+  /** A DONE that no longer holds as the run is about to end. */
+  event('done.revoked', { iteration, cause: z.enum(['tree-changed', 'steered']) }),
   event('stall', { iteration, cause: z.enum(['no-change', 'same-output', 'same-findings']) }),
   event('advice', {
     role: z.string(),
@@ -170,6 +187,10 @@ export const durableEventSchema = z.discriminatedUnion('type', [
     /** The checkpoint worth keeping, when the run ended short. */
     best: z.number().optional(),
     commit: z.string().optional(),
+    /** Why the commit that was asked for was refused. */
+    notCommitted: z.string().optional(),
+    /** Files that count as the Worker's, though the user could have changed them just as well. */
+    doubtful: somePaths,
     /** What the user added that no turn has had yet. */
     unread: amendmentSchema.optional(),
     /** Of a run that improves a text: its best draft, and where that was saved. */
@@ -212,6 +233,8 @@ type StepWork<Type extends DurableEvent['type']> = () => Promise<Omit<EventOf<Ty
 
 /** One strand of a run's work. The plain loop has one lane, and parallel modes have several. */
 export interface Lane {
+  /** The main lane has none. */
+  name: string | undefined;
   emit: Emit;
   /** Runs `work` and journals its result, unless an earlier attempt at this run already did. Steps do not nest. */
   step<Type extends DurableEvent['type']>(

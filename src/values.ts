@@ -101,6 +101,10 @@ export type PageEvidence = z.infer<typeof pageEvidenceSchema>;
 export const sourceSchema = z.object({ title: z.string(), url: z.string() });
 export type Source = z.infer<typeof sourceSchema>;
 
+/** Where HEAD is. It has no branch when it is detached, and no commit in a new repository. */
+export const headSchema = z.object({ branch: z.string().optional(), commit: z.string().optional() });
+export type Head = z.infer<typeof headSchema>;
+
 export const amendmentSchema = z.object({ notes: z.array(z.string()), checks: z.array(z.string()) });
 export type Amendment = z.infer<typeof amendmentSchema>;
 

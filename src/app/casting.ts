@@ -62,7 +62,11 @@ export class Casting {
   }
 
   backendOf({ name }: Pick<Role, 'name'>): Backend {
-    return findBackend(roleSettings(this.settings, name).backend ?? '', this.backends);
+    return this.backendNamed(roleSettings(this.settings, name).backend ?? '');
+  }
+
+  backendNamed(name: string): Backend {
+    return findBackend(name, this.backends);
   }
 
   /** Seats for one agent. `assignment` is a `BACKEND[:MODEL]` to use in place of the role's own. */

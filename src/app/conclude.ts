@@ -1,6 +1,6 @@
 import type { Change } from '../git/changes.ts';
 import { type Repository, recordsFolder } from '../git/repository.ts';
-import { explain } from '../i18n/errors.ts';
+import { explain, RunStop } from '../i18n/errors.ts';
 import type { World } from '../loop/world.ts';
 import { DRAFT } from '../modes/write.ts';
 import { Lessons } from '../runs/lessons.ts';
@@ -11,8 +11,6 @@ import type { RunStart } from './conduct.ts';
 import type { RunResult } from './options.ts';
 import { saveOutput } from './save-output.ts';
 import type { Site } from './site.ts';
-
-const MAX_SUBJECT_CHARS = 72;
 
 export interface Conclusion {
   outcome: Outcome;
@@ -27,37 +25,22 @@ interface Aftermath {
   tally: Tally;
 }
 
-function commitMessage(goal: string, summary: string): string {
-  const subject = [...(goal.split('\n')[0] ?? '')];
-  const shortened = subject.length > MAX_SUBJECT_CHARS ? [...subject.slice(0, MAX_SUBJECT_CHARS - 1), '…'] : subject;
-  return `${shortened.join('')}\n\n${summary}`;
-}
-
-/** Commits what the Worker changed and nothing of the user's, or says why it cannot. */
-async function commitRun(
+async function commitOrRefuse(
   { world, repository, start, site, tally }: Aftermath,
   changes: Change[],
-): Promise<string | undefined> {
-  const { notify, settings, signal } = world;
-  const paths = changes.map(({ path }) => path).filter((path) => tally.workerPaths.has(path));
-  const shared = paths.filter((path) => tally.userPaths.has(path));
-  if (paths.length === 0 || shared.length > 0) {
-    notify('not-committed', (t) => (shared.length > 0 ? t.commit.sharedFiles(shared) : t.commit.nothing));
-    return undefined;
-  }
+): Promise<Pick<RunResult, 'commit' | 'notCommitted'>> {
+  const { notify, settings, signal, workspace, t } = world;
   try {
-    const { commitPaths } = await import('../git/commit.ts');
-    const message = commitMessage(start.goal, tally.verdict?.summary ?? '');
-    return await commitPaths(repository, {
-      paths,
-      message,
-      processes: site.processes,
-      timeoutMs: settings.checkTimeout,
-      signal,
+    const { commitRun } = await import('./commit-run.ts');
+    if ((await workspace.snapshot()) !== tally.tree) throw new RunStop('failed', (t) => t.commit.changedSince);
+    const commit = await commitRun({
+      ...{ repository, changes, files: tally.files, startedAt: tally.startedAt, processes: site.processes },
+      ...{ goal: start.goal, summary: tally.verdict?.summary ?? '', timeoutMs: settings.checkTimeout, signal, notify },
     });
+    return { commit };
   } catch (error) {
     notify('not-committed', (t) => explain(error, t));
-    return undefined;
+    return { notCommitted: explain(error, t) };
   }
 }
 
@@ -87,12 +70,14 @@ export async function conclude(aftermath: Aftermath, { outcome, reason }: Conclu
   const { world, repository, start, site, tally } = aftermath;
   const { workspace, settings } = world;
   const done = outcome === 'done';
-  // On a full disk there is no final tree, and the run still has to end.
-  const tree = await workspace.snapshot().catch(() => undefined);
-  const changes = tree && tally.firstTree ? await workspace.changes(tally.firstTree, tree).catch(() => []) : [];
+  // On a full disk or another branch there is no final tree, and the run still has to end.
+  const tree = done ? tally.tree : await workspace.snapshot().catch(() => undefined);
+  const [first, last] = [tally.firstTree, tree ?? tally.tree];
+  const changes = first && last ? await workspace.changes(first, last).catch(() => []) : [];
   const pathsOf = (wanted: Change['status']): string[] =>
     changes.flatMap(({ path, status }) => (status === wanted ? path : []));
-  const commit = done && settings.commit ? await commitRun(aftermath, changes) : undefined;
+  const commit = done && settings.commit ? await commitOrRefuse(aftermath, changes) : {};
+  const doubtful = changes.flatMap(({ path }) => (tally.files.doubtful.has(path) && !start.writing ? path : []));
   try {
     new Lessons(recordsFolder(repository)).learn(
       start.run,
@@ -118,7 +103,8 @@ export async function conclude(aftermath: Aftermath, { outcome, reason }: Conclu
     waivers: done ? (tally.verdict?.waivers ?? []) : [],
     scores: tally.scores,
     best: done ? undefined : tally.best,
-    commit,
+    ...commit,
+    doubtful: doubtful.length > 0 ? doubtful : undefined,
     unread: world.inbox.pending ? world.inbox.take() : undefined,
     ...delivery,
     tree,

@@ -9,8 +9,10 @@ import { openWorkspace } from '../git/workspace.ts';
 import { CODING } from '../loop/coding.ts';
 import type { World } from '../loop/world.ts';
 import { WRITING } from '../modes/write.ts';
+import type { SpentTurn } from '../runs/budget.ts';
 import { stayAwake } from '../sandbox/awake.ts';
 import { Processes } from '../sandbox/processes.ts';
+import type { Head } from '../values.ts';
 import { audition, type Cast, sandboxFor } from './audition.ts';
 import type { RunOptions, RunResult } from './options.ts';
 import { openPreview } from './page-gate.ts';
@@ -23,6 +25,10 @@ export interface Undertaking {
   repository: Repository;
   start: RunStart;
   settings: Settings;
+  /** Where HEAD has to stay. */
+  head: Head;
+  /** The Planner's turns, which count toward a new run's totals and budgets. */
+  planning?: SpentTurn[];
   /** Empty for a new run. */
   history: DurableEvent[];
   /** Records how this attempt begins, once all that it needs is known to work. */

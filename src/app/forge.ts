@@ -4,18 +4,20 @@ import { join } from 'node:path';
 import { ruledOutPaths } from '../git/ignored.ts';
 import { createRepository, findRepository, recordsFolder } from '../git/repository.ts';
 import { UsageError } from '../i18n/errors.ts';
+import type { Message } from '../i18n/index.ts';
 import type { Plan } from '../plan/plan-file.ts';
 import { readProjectInstructions } from '../roles/project-instructions.ts';
 import { Lessons } from '../runs/lessons.ts';
 import { newRunId } from '../runs/store.ts';
 import type { RunOptions, RunResult } from './options.ts';
+import type { PaidPlan } from './plan.ts';
 import { criteriaOf, openProject } from './project.ts';
 import { startRun } from './start-run.ts';
 
 export interface ForgeOptions extends RunOptions {
   goal?: string;
   /** Takes the place of `goal`. Its criteria are what the Evaluator judges. */
-  plan?: Plan;
+  plan?: Plan & Partial<PaidPlan>;
   /** Further background for every role. Unlike the goal and `settings.require`, it is not judged. */
   context?: string;
   /** Checks that run beside the project's own, where `settings.check` replaces them. */
@@ -48,7 +50,10 @@ export async function forge(options: ForgeOptions): Promise<RunResult> {
     ignored: await ruledOutPaths(repository),
     uncommitted: settings.commit ? await (await import('../git/commit.ts')).uncommittedPaths(repository) : [],
   };
-  if (existing || hadGitFolder) return startRun({ repository, start, settings }, options);
-  const discard = (): Promise<void> => rm(join(dir, '.git'), { recursive: true });
-  return startRun({ repository, start, settings, discard, created: (t) => t.notice.repositoryCreated(dir) }, options);
+  const isNew = !existing && !hadGitFolder;
+  const discard = isNew ? () => rm(join(dir, '.git'), { recursive: true }) : undefined;
+  const notices: Record<string, Message | undefined> = {
+    'git-init': isNew ? (t) => t.notice.repositoryCreated(dir) : undefined,
+  };
+  return startRun({ repository, start, settings, planning: plan?.turns, notices, discard }, options);
 }

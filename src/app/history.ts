@@ -9,7 +9,7 @@ import type { Catalogue } from '../i18n/index.ts';
 import { type Attachments, attachmentsSchema, BUNDLE_FORMAT, type Bundle, parseBundle } from '../report/bundle.ts';
 import { htmlReport } from '../report/html/html.ts';
 import { markdownReport } from '../report/markdown.ts';
-import { type RunReport, reportOf } from '../report/run-report.ts';
+import { outcomeOf, type RunReport, reportOf } from '../report/run-report.ts';
 import { Lessons } from '../runs/lessons.ts';
 import { liveClaims } from '../runs/lock.ts';
 import { secretsOf } from '../runs/secrets.ts';
@@ -24,14 +24,18 @@ const MAX_EXPORT_BYTES = 256 * 2 ** 20;
 export interface RunListing {
   run: string;
   goal: string;
-  state: RunReport['outcome'] | 'running' | 'damaged';
+  state: RunReport['outcome'] | 'damaged';
   imported: boolean;
   iterations: number;
   ms: number;
   usage: Usage;
 }
 
-function listing({ run, store, repository }: StoredRun): RunListing[] {
+const isRunning = ({ repository, run }: StoredRun): boolean =>
+  liveClaims(repository.gitDir).some((claim) => claim.run === run);
+
+function listing(stored: StoredRun): RunListing[] {
+  const { run, store } = stored;
   const describe = (goal: string, state: RunListing['state'], { iterations, ms, usage }: Tally): RunListing[] => [
     { run, goal, state, imported: store.isImported(run), iterations, ms, usage },
   ];
@@ -39,8 +43,7 @@ function listing({ run, store, repository }: StoredRun): RunListing[] {
     if (!store.hasBegun(run)) return [];
     const history = store.read(run);
     const tally = Tally.of(history);
-    const isLive = (): boolean => liveClaims(repository.gitDir).some((claim) => claim.run === run);
-    return describe(history[0].goal, tally.ended?.outcome ?? (isLive() ? 'running' : 'unfinished'), tally);
+    return describe(history[0].goal, outcomeOf(tally, isRunning(stored)), tally);
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
     return describe('', 'damaged', new Tally());
@@ -51,8 +54,8 @@ export const listRuns = async (project: ProjectOptions): Promise<RunListing[]> =
   (await storedRuns(project)).flatMap(listing);
 
 export async function showRun(reference: RunReference): Promise<RunReport> {
-  const { store, run } = await locateRun(reference);
-  return reportOf(store.read(run));
+  const stored = await locateRun(reference);
+  return reportOf(stored.store.read(stored.run), isRunning(stored));
 }
 
 /** As many as one file can sensibly carry, the latest first. */

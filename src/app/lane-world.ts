@@ -4,14 +4,17 @@ import { type CheckRunner, runCheck, sandboxAdvice } from '../checks/run.ts';
 import { CheckSuite } from '../checks/suite.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Lane } from '../events.ts';
+import type { FileTimes } from '../git/file-times.ts';
 import type { Workspace } from '../git/workspace.ts';
 import { catalogues } from '../i18n/index.ts';
 import type { Inbox } from '../loop/inbox.ts';
+import { TurnObserver } from '../loop/turn-observer.ts';
 import type { Ask, World } from '../loop/world.ts';
 import { Crew } from '../roles/crew.ts';
 import { researchFor } from '../roles/research.ts';
 import { Handouts } from '../runs/handouts.ts';
 import type { Secrets } from '../runs/secrets.ts';
+import { findLeftRunning } from '../sandbox/left-running.ts';
 import type { Casting } from './casting.ts';
 import type { Site } from './site.ts';
 
@@ -22,6 +25,9 @@ export interface LaneParts {
   settings: Settings;
   site: Site;
   workspace: Workspace;
+  times: FileTimes;
+  /** The main lane works in the user's own files. */
+  inUsersFiles: boolean;
   casting: Casting;
   secrets: Secrets;
   inbox: Inbox;
@@ -30,9 +36,21 @@ export interface LaneParts {
 }
 
 /** Connects the loop to real agents, real checks and a real folder. */
-export function laneWorld({ lane, settings, site, workspace, casting, secrets, inbox, ask, signal }: LaneParts): World {
-  const { emit } = lane;
+export function laneWorld(parts: LaneParts): World {
+  const { lane, settings, site, workspace, times, casting, secrets, inbox, ask, signal } = parts;
   const { dir, root, sandbox, processes } = site;
+  const observer = new TurnObserver({
+    ...times,
+    // Nobody but its Worker writes in a draft or in a parallel lane's copy.
+    toolLagOf: (name) =>
+      parts.inUsersFiles && lane.name === undefined ? casting.backendNamed(name).toolLagMs : undefined,
+    findLeftRunning: (since) =>
+      findLeftRunning([`AGENTFORGE_OWNER=${processes.env.AGENTFORGE_OWNER}`, 'AGENTFORGE_ROLE=worker'], since),
+  });
+  const emit: Lane['emit'] = (event) => {
+    observer.hear(event);
+    lane.emit(event);
+  };
   const t = catalogues[settings.lang];
   const notify: World['notify'] = (code, message) => emit({ type: 'notice', code, text: message(t) });
   const handouts = new Handouts(site.handouts, secrets);
@@ -66,6 +84,7 @@ export function laneWorld({ lane, settings, site, workspace, casting, secrets, i
     settings,
     t,
     workspace,
+    observer,
     suite,
     crew,
     handouts,

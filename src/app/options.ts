@@ -14,6 +14,8 @@ export interface ProjectOptions {
 export interface RunReference extends ProjectOptions {
   /** Default: the latest run in `dir`. */
   run?: string;
+  /** Resume or roll back even though HEAD is no longer where the run left it. */
+  acceptHead?: boolean;
 }
 
 /** How a caller follows and steers a run. */

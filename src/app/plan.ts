@@ -10,6 +10,7 @@ import { Crew } from '../roles/crew.ts';
 import { planner } from '../roles/planner.ts';
 import { readProjectInstructions } from '../roles/project-instructions.ts';
 import { researchFor } from '../roles/research.ts';
+import { Budget, type SpentTurn, spentOn } from '../runs/budget.ts';
 import { clip } from '../runs/handouts.ts';
 import { secretsOf } from '../runs/secrets.ts';
 import { WholeWords } from '../runs/whole-words.ts';
@@ -28,9 +29,12 @@ export interface PlanOptions extends RunOptions {
   dialogue: Dialogue;
 }
 
+/** A plan with the turns that drafting it took, which count toward the run that follows. */
+export type PaidPlan = Plan & { turns: SpentTurn[] };
+
 /** Has the read-only Planner draft a plan with the user. It changes nothing in the project, and makes no repository. */
-export async function plan(options: PlanOptions): Promise<Plan | undefined> {
-  const { goal, context, dialogue, onEvent, signal = new AbortController().signal } = options;
+export async function plan(options: PlanOptions): Promise<PaidPlan | undefined> {
+  const { goal, context, dialogue, onEvent } = options;
   const { dir, env, settings, personas } = await openProject(options);
   const task = { criteria: criteriaOf([goal, ...settings.require]), context, notes: [] };
   const root = (await findRepository(dir, env))?.root ?? dir;
@@ -38,7 +42,19 @@ export async function plan(options: PlanOptions): Promise<Plan | undefined> {
 
   const [secrets, words] = [secretsOf(env, settings), new WholeWords()];
   const sources: Source[] = [];
+  const turns: SpentTurn[] = [];
+  const spent = new AbortController();
+  const signal = AbortSignal.any([spent.signal, options.signal ?? spent.signal]);
+  // It runs only during a turn, since the user's time to answer is not the run's.
+  let budget: Budget | undefined;
   const emit: Emit = (event) => {
+    if (event.type === 'turn.started')
+      budget = new Budget(settings, spentOn(turns), (stop) => spent.abort(stop), 'planning');
+    budget?.observe(event);
+    if (event.type === 'turn.ended' || event.type === 'turn.failed') {
+      turns.push(event);
+      budget?.close();
+    }
     if (event.type === 'sources') sources.push(...event.sources);
     for (const whole of words.pass({ ...event, at: Date.now() } as ForgeEvent)) onEvent?.(secrets.conceal(whole));
   };
@@ -57,7 +73,7 @@ export async function plan(options: PlanOptions): Promise<Plan | undefined> {
       const files = casting.backendOf(planner).promptOnly
         ? clip((await listProjectFiles(dir)).join('\n'), FILE_LIST_BUDGET)
         : undefined;
-      return negotiate({
+      const agreed = await negotiate({
         goal: goal.trim(),
         brief: { task, checks, files },
         crew,
@@ -65,7 +81,11 @@ export async function plan(options: PlanOptions): Promise<Plan | undefined> {
         sources,
         hasPreview: settings.preview !== undefined,
         t: catalogues[settings.lang],
-      }).finally(() => casting.close());
+      }).finally(() => {
+        budget?.close();
+        return casting.close();
+      });
+      return agreed && { ...agreed, turns };
     },
   );
 }

@@ -1,14 +1,18 @@
 import { flagOf, RESUMABLE_OPTIONS } from '../config/options.ts';
 import { overlay, type Settings, type SettingsLayer, validateSettings } from '../config/settings.ts';
 import type { DurableEvent } from '../events.ts';
+import { fileTimes } from '../git/file-times.ts';
 import { UsageError } from '../i18n/errors.ts';
 import { Inbox } from '../loop/inbox.ts';
 import type { Ask, Resumption, World } from '../loop/world.ts';
 import { worker } from '../roles/worker.ts';
+import { readExitTime } from '../runs/exit-time.ts';
 import { lockDirectory } from '../runs/lock.ts';
-import { Secrets } from '../runs/secrets.ts';
+import { SealedInput } from '../runs/sealed-input.ts';
+import { secretsOf } from '../runs/secrets.ts';
 import { Tally } from '../runs/tally.ts';
 import { conduct } from './conduct.ts';
+import { confirmHead } from './expected-head.ts';
 import { locateRun } from './find-run.ts';
 import type { RunOptions, RunReference, RunResult } from './options.ts';
 
@@ -32,7 +36,7 @@ function answerFirst(answer: string, ask: Ask | undefined): Ask {
   return async (question, signal) => answers.pop() ?? ask?.(question, signal);
 }
 
-function looseEnds(history: DurableEvent[]): Omit<Resumption, 'from'> {
+function looseEnds(history: DurableEvent[]): Omit<Resumption, 'from' | 'unseen'> {
   const main = history.filter(({ lane }) => lane === undefined);
   const checkpoint = main.findLast((event) => event.type === 'checkpoint');
   const turn = main.findLast(
@@ -50,43 +54,51 @@ export async function resume(options: ResumeOptions = {}): Promise<RunResult> {
   const { repository, store, run } = await locateRun(options, 'change');
   const unlock = lockDirectory(repository.gitDir, repository.dir, run);
   try {
-    const history = new Secrets(repository.env).reveal(store.read(run));
+    const stored = store.read(run);
+    const sealed = new SealedInput(store.folderOf(run), repository.env);
+    const history = secretsOf(repository.env, stored[0].settings).reveal(stored, sealed.read());
     const [start] = history;
-    const { ended, settings: frozen, turnStartTree, iterations, usage } = Tally.of(history);
+    const tally = Tally.of(history);
+    const { ended, settings: frozen, turnStartTree, iterations, usage } = tally;
     if (ended?.outcome === 'done') throw new UsageError((t) => t.history.alreadyDone(start.run));
+    const head = await confirmHead(repository, tally, options.acceptHead);
+    const exitTime = readExitTime(store.folderOf(run));
     const settings = amend(validateSettings(frozen), options.settings ?? {});
 
     const { inbox = new Inbox() } = options;
     const answer = options.answer?.trim();
     const isAnswer = answer && ended?.outcome === 'blocked';
-    for (const note of ended?.unread?.notes ?? []) inbox.note(note);
-    for (const check of ended?.unread?.checks ?? []) inbox.addCheck(check);
     if (answer && !isAnswer) inbox.note(answer);
 
     const open = async (world: World): Promise<void> => {
       const { workspace, emit } = world;
+      const { changedAt } = fileTimes(repository);
       const now = await workspace.snapshot();
-      // After a crash, the user's edits cannot be told from those of the turn that was cut off.
-      const changes = ended?.tree ? await workspace.changes(ended.tree, now).catch(() => []) : [];
-      const edited = changes.map(({ path }) => path);
+      const changes = tally.tree ? await workspace.changes(tally.tree, now).catch(() => []) : [];
+      const paths = changes.map(({ path }) => path);
+      // After a crash, only what changed once the last process was gone is sure to be the user's.
+      const isUsers = (path: string): boolean => ended?.tree !== undefined || changedAt(path).at > exitTime;
+      const edited = paths.filter(isUsers);
       const loose = looseEnds(history);
       world.resumed = {
         ...loose,
         ...(ended?.tree ? { from: now } : { from: turnStartTree, rescued: undefined }),
         edited: [...loose.edited, ...edited],
+        unseen: paths.filter((path) => !isUsers(path)),
       };
       emit({
         type: 'run.resumed',
         run: start.run,
         settings: world.settings,
         edited,
+        head: options.acceptHead || !tally.head ? head : undefined,
         iterations,
         usage,
         writing: start.writing,
       });
     };
     return await conduct(
-      { repository, start, settings, history, open },
+      { repository, start, settings, history, head, open },
       { ...options, inbox, ask: isAnswer ? answerFirst(answer, options.ask) : options.ask },
     );
   } finally {

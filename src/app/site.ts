@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp } from 'node:fs/promises';
+import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Place } from '../backends/backend.ts';
 import { userStateFolder } from '../config/paths.ts';
 import type { Settings } from '../config/settings.ts';
+import { makeStateFolder } from '../config/state-folder.ts';
 import { UsageError } from '../i18n/errors.ts';
 import { type Access, policyFor } from '../sandbox/confinement.ts';
 import type { Policy } from '../sandbox/policy.ts';
@@ -40,7 +41,7 @@ export async function openSite({ name, readOnly, settings: { allow, offline }, .
   if (missing) throw new UsageError((t) => t.setup.noAllowedPath(missing));
 
   const state = stateFolderOf(name, env);
-  await mkdir(state, { recursive: true, mode: 0o700 });
+  await makeStateFolder(state, env);
   // A killed run's guard may still be deleting its own handouts as the resumed run starts.
   const handouts = await mkdtemp(join(state, 'handouts-'));
   processes.discardAtEnd(handouts);

@@ -1,7 +1,9 @@
 import type { Settings } from '../config/settings.ts';
+import { readHead } from '../git/head.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Message } from '../i18n/index.ts';
 import type { World } from '../loop/world.ts';
+import { type SpentTurn, spentOn } from '../runs/budget.ts';
 import { JOURNAL_FORMAT } from '../runs/journal.ts';
 import { lockDirectory } from '../runs/lock.ts';
 import { conduct, type RunStart } from './conduct.ts';
@@ -9,28 +11,31 @@ import type { RunOptions, RunResult } from './options.ts';
 
 interface NewRun {
   repository: Repository;
-  start: Omit<RunStart, 'type' | 'format'>;
+  start: Omit<RunStart, 'type' | 'format' | 'head' | 'planningMs'>;
   settings: Settings;
-  /** Told to the user if a repository had to be made in their folder. */
-  created?: Message;
+  planning?: SpentTurn[];
+  /** Told to the user as the run begins, by their codes. */
+  notices?: Record<string, Message | undefined>;
   /** Removes what was made for the run, if it never begins. */
   discard?(): Promise<void>;
 }
 
 export async function startRun(
-  { repository, settings, created, discard, ...run }: NewRun,
+  { repository, settings, planning, notices = {}, discard, ...run }: NewRun,
   options: RunOptions,
 ): Promise<RunResult> {
-  const start: RunStart = { type: 'run.started', format: JOURNAL_FORMAT, ...run.start };
+  const head = await readHead(repository);
+  const planningMs = planning && spentOn(planning).ms;
+  const start: RunStart = { type: 'run.started', format: JOURNAL_FORMAT, ...run.start, head, planningMs };
   const unlock = lockDirectory(repository.gitDir, repository.dir, start.run);
   let begun = false;
   const open = async ({ emit, notify, settings }: World): Promise<void> => {
     begun = true;
     emit({ ...start, settings });
-    if (created) notify('git-init', created);
+    for (const [code, message] of Object.entries(notices)) if (message) notify(code, message);
   };
   try {
-    return await conduct({ repository, start, settings, history: [], open }, options);
+    return await conduct({ repository, start, settings, history: [], head, planning, open }, options);
   } finally {
     unlock();
     if (!begun) await discard?.();

@@ -1,9 +1,10 @@
-import { mkdir, realpath, rm, writeFile } from 'node:fs/promises';
+import { realpath, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { loadSettings } from '../config/load.ts';
 import { resolveProjectDir } from '../config/paths.ts';
 import { readPersonas } from '../config/personas.ts';
 import type { SettingsLayer } from '../config/settings.ts';
+import { makeStateFolder } from '../config/state-folder.ts';
 import { createRepository } from '../git/repository.ts';
 import { UsageError } from '../i18n/errors.ts';
 import { DRAFT } from '../modes/write.ts';
@@ -55,7 +56,7 @@ export async function write(options: WriteOptions): Promise<RunResult> {
 
   const run = newRunId();
   const folder = join(draftsFolder(dir, env), run);
-  await mkdir(folder, { recursive: true, mode: 0o700 });
+  await makeStateFolder(folder, env);
   await writeFile(join(folder, DRAFT), draft ?? '');
   const repository = await createRepository(await realpath(folder), env);
   const start = {

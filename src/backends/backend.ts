@@ -85,6 +85,8 @@ export interface Backend {
   promptOnly?: boolean;
   reportsCost?: boolean;
   enforcesOffline?: boolean;
+  /** How late it may announce a tool call, in milliseconds. Without it, the whole of its turn counts as one. */
+  toolLagMs?: number;
   /** The commands that fix a missing program and a missing login. */
   install?: string;
   login?: string;

@@ -5,7 +5,7 @@ import { splitLines } from '../sandbox/lines.ts';
 import type { Policy } from '../sandbox/policy.ts';
 import type { Command, Processes } from '../sandbox/processes.ts';
 import { parseJson } from '../util/parse-json.ts';
-import { type Place, TurnFailure } from './backend.ts';
+import { type RoleSetup, TurnFailure } from './backend.ts';
 
 /** No reply comes near this. A longer line is a tool's output, which only the screen would have seen. */
 const MAX_LINE_BYTES = 8 * 2 ** 20;
@@ -42,7 +42,7 @@ export async function versionOf(file: string, processes: Processes): Promise<str
 
 export async function startCli(
   launch: CliLaunch,
-  { dir, sandbox, processes }: Place,
+  { role, dir, sandbox, processes }: RoleSetup,
   onMessage: (message: unknown) => void,
 ): Promise<CliProcess> {
   const file = await findProgram(launch.file, processes);
@@ -50,7 +50,8 @@ export async function startCli(
   const child = processes.spawn({
     ...(launch.policy ? sandbox.confine(command, launch.policy) : command),
     cwd: dir,
-    env: launch.env,
+    // So that what its commands leave running can be found.
+    env: { AGENTFORGE_ROLE: role, ...launch.env },
   });
 
   let spoke = false;

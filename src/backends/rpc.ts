@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Place, TurnFailure } from './backend.ts';
+import type { RoleSetup, TurnFailure } from './backend.ts';
 import { type CliLaunch, type CliProcess, startCli } from './cli-process.ts';
 import { PendingRequests } from './requests.ts';
 
@@ -29,9 +29,9 @@ export interface RpcPeer extends CliProcess {
   listener?: (method: string, params: unknown) => void;
 }
 
-export async function startRpc(launch: CliLaunch, place: Place, dialect: RpcDialect): Promise<RpcPeer> {
+export async function startRpc(launch: CliLaunch, setup: RoleSetup, dialect: RpcDialect): Promise<RpcPeer> {
   const pending = new PendingRequests();
-  const cli = await startCli(launch, place, (line) => {
+  const cli = await startCli(launch, setup, (line) => {
     const { id, method, params, result, error } = messageSchema.safeParse(line).data ?? {};
     if (method === undefined) return pending.settle(id ?? '', result, error && dialect.failureOf(error));
     if (id === undefined) return peer.listener?.(method, params);

@@ -50,13 +50,13 @@ export const COMMANDS = {
   },
   resume: {
     operand: '["ANSWER"]',
-    flags: ['run', ...RESUMABLE_OPTIONS, ...DISPLAY_FLAGS],
+    flags: ['run', 'acceptHead', ...RESUMABLE_OPTIONS, ...DISPLAY_FLAGS],
     load: () => import('./commands/resume.ts'),
   },
   runs: { flags: ['json'], load: () => import('./commands/runs.ts') },
   show: { operand: '[ID]', flags: ['run', 'json'], load: () => import('./commands/show.ts') },
   diff: { operand: '[N]', flags: ['run'], load: () => import('./commands/diff.ts') },
-  rollback: { operand: 'N', flags: ['run'], load: () => import('./commands/rollback.ts') },
+  rollback: { operand: 'N', flags: ['run', 'acceptHead'], load: () => import('./commands/rollback.ts') },
   providers: { flags: ['json'], load: () => import('./commands/providers.ts') },
   models: {
     operand: '[BACKEND]',

@@ -1,6 +1,6 @@
 import type { Outcome } from '../values.ts';
 
-export const EXIT_CODES: Record<Outcome | 'usage', number> = {
+export const EXIT_CODES: Record<Outcome | 'usage' | 'notCommitted', number> = {
   done: 0,
   failed: 1,
   usage: 2,
@@ -8,5 +8,6 @@ export const EXIT_CODES: Record<Outcome | 'usage', number> = {
   budget: 3,
   stalled: 3,
   blocked: 4,
+  notCommitted: 5,
   interrupted: 130,
 };

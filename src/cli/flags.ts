@@ -6,6 +6,7 @@ const COMMAND_FLAGS = {
   dir: { kind: 'text', short: 'd', value: 'DIR' },
   file: { kind: 'text', short: 'f', value: 'FILE' },
   run: { kind: 'text', value: 'ID' },
+  acceptHead: { kind: 'switch' },
   olderThan: { kind: 'duration', value: '7d' },
   all: { kind: 'switch' },
   plan: { kind: 'text', value: 'FILE' },

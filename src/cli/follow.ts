@@ -53,5 +53,5 @@ export async function follow(invocation: Invocation, t: Catalogue, start: Start)
   }
   if (result.text && !result.draft?.path && !invocation.flags.json)
     (await import('../ui/text.ts')).printVerbatim(result.text);
-  return EXIT_CODES[result.outcome];
+  return EXIT_CODES[result.notCommitted === undefined ? result.outcome : 'notCommitted'];
 }

@@ -6,7 +6,8 @@ export async function takeAmendments({ stepIf, inbox, suite }: World, turnKey: s
   for (let count = 0; ; count++) {
     const amendment = await stepIf(inbox.pending, 'amendment', `${turnKey}.${count}`, async () => inbox.take());
     if (!amendment) return count > 0;
-    task.notes.push(...amendment.notes);
+    // A lane begins with the notes that the main loop has had, and then reads the inbox from its start.
+    task.notes = [...task.notes.filter((note) => !amendment.notes.includes(note)), ...amendment.notes];
     suite.add(amendment.checks);
   }
 }

@@ -55,7 +55,7 @@ const employ: Craft['employ'] = (world, trail, ledger) => {
 
 const present: Craft['present'] = async (
   { workspace, suite, handouts, isPromptOnly },
-  { base, tree, generated },
+  { base, tree, files: { generated } },
   { recent },
 ) => {
   const diff = await workspace.diff(base, tree);

@@ -21,7 +21,8 @@ function urgency(): AbortController {
 
 /** How a user steers a run that is under way. */
 export class Inbox {
-  readonly #messages: Partial<Amendment>[] = [];
+  #messages: Amendment[] = [];
+  #record: ((message: Amendment) => void) | undefined;
   #urgent = urgency();
   #pause: ReturnType<typeof deferred<void>> | undefined;
 
@@ -31,11 +32,11 @@ export class Inbox {
 
   /** Reaches the Worker at its next turn, and the Evaluator too. */
   note(text: string): void {
-    this.#messages.push({ notes: [text] });
+    this.#receive({ notes: [text], checks: [] });
   }
 
   addCheck(command: string): void {
-    this.#messages.push({ checks: [command] });
+    this.#receive({ notes: [], checks: [command] });
   }
 
   /** Stops the Worker's turn, which then goes on in the same conversation with the notes so far. */
@@ -48,6 +49,21 @@ export class Inbox {
   setPaused(paused: boolean): void {
     if (!paused) this.#pause?.resolve();
     this.#pause = paused ? (this.#pause ?? deferred()) : undefined;
+  }
+
+  /** Has each message recorded as it arrives, until the returned function is called. `unread` is recorded already. */
+  attach(unread: Amendment, record: (message: Amendment) => void): () => void {
+    this.#messages.forEach(record);
+    if (unread.notes.length + unread.checks.length > 0) this.#messages.unshift(unread);
+    this.#record = record;
+    return () => {
+      [this.#messages, this.#record] = [[], undefined];
+    };
+  }
+
+  #receive(message: Amendment): void {
+    this.#messages.push(message);
+    this.#record?.(message);
   }
 
   reader(): InboxReader {
@@ -64,8 +80,8 @@ export class Inbox {
         const unread = inbox.#messages.slice(position);
         position = inbox.#messages.length;
         return {
-          notes: unread.flatMap(({ notes = [] }) => notes),
-          checks: unread.flatMap(({ checks = [] }) => checks),
+          notes: unread.flatMap(({ notes }) => notes),
+          checks: unread.flatMap(({ checks }) => checks),
         };
       },
       async whenUnpaused(signal) {

@@ -63,6 +63,19 @@ export class Loop {
     return { outcome: 'limit', reason: t.run.iterationLimit(settings.maxIterations) };
   }
 
+  /** Lets a DONE stand only if the files are still the ones that were judged, and the user has added nothing since. */
+  async confirm(ending: Ending): Promise<Ending> {
+    if (ending.outcome !== 'done') return ending;
+    const { stepIf, workspace, inbox } = this.world;
+    const { iteration, trail } = this;
+    const moved = (await workspace.snapshot()) !== trail.tree;
+    const cause = inbox.pending ? ('steered' as const) : ('tree-changed' as const);
+    const revoked = await stepIf(moved || inbox.pending, 'done.revoked', iteration, async () => ({ iteration, cause }));
+    if (!revoked) return ending;
+    this.news = revoked.cause === 'steered' ? {} : undefined;
+    return this.confirm(await this.run());
+  }
+
   /** Adds to what the Worker hears at its next turn. */
   tell(news: News): void {
     this.news = { ...this.news, ...news };

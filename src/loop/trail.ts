@@ -2,7 +2,9 @@ import { pageAsCheck } from '../checks/preview/gate.ts';
 import { protectedPaths } from '../checks/protect.ts';
 import type { EventOf } from '../events.ts';
 import { digestOf } from '../git/changes.ts';
+import { applyOwnership, isWorkersAlone, noOwners } from '../runs/file-ownership.ts';
 import type { CheckResult, PageEvidence } from '../values.ts';
+import { type Authors, attribute } from './authorship.ts';
 import { landLane } from './landing.ts';
 import type { World } from './world.ts';
 
@@ -23,22 +25,24 @@ export class Trail {
   results: CheckResult[] = [];
   /** What the browser saw, if the checks let it look. */
   page: PageEvidence | undefined;
-  /** Files that the checks created. They are nobody's work. */
-  readonly generated = new Set<string>();
+  readonly files = noOwners();
   /** Files that the checks or the preview's server are known to rewrite. */
   readonly #rewritten = new Set<string>();
   readonly #isProtected: (path: string) => boolean;
-  /** Paths that the Worker has changed and the user has not. Only these are ever put back. */
-  readonly ownPaths = new Set<string>();
-  readonly #userPaths = new Set<string>();
+  #provisional: string[] = [];
   /** What lanes have brought in since the last checkpoint, which counts as that checkpoint's work. */
   #landed: string[] = [];
   #turnStart: string | undefined;
+  #turnStartedAt = Date.now();
   #uncoveredReported = 0;
 
   constructor(private readonly world: World) {
     this.#isProtected = protectedPaths(world.settings.protect, world.workspace.dir);
-    this.#noteUserEdits(world.resumed?.edited ?? []);
+    for (const path of world.resumed?.edited ?? []) this.files.user.add(path);
+  }
+
+  get ownPaths(): string[] {
+    return [...this.files.worker].filter((path) => isWorkersAlone(this.files, path));
   }
 
   /** Takes checkpoint 0 and runs the checks on it, so that everyone knows where the work starts. */
@@ -55,23 +59,27 @@ export class Trail {
   }
 
   async startIteration(iteration: number): Promise<void> {
-    const { step, workspace, inbox, signal } = this.world;
-    const { tree, edited } = await step('iteration.started', iteration, async () => {
+    const { step, workspace, inbox, observer, signal } = this.world;
+    const started = await step('iteration.started', iteration, async () => {
       await inbox.whenUnpaused(signal);
       signal.throwIfAborted();
+      this.#turnStartedAt = Date.now();
       const tree = await workspace.snapshot();
       this.#turnStart = tree;
       const edited = (await workspace.changes(this.tree, tree)).map(({ path }) => path);
       return { iteration, tree, edited };
     });
-    this.#noteUserEdits(edited);
-    this.tree = tree;
+    applyOwnership(this.files, started);
+    this.tree = started.tree;
+    observer.begin(this.#turnStartedAt);
   }
 
   async checkpoint(iteration: number): Promise<EventOf<'checkpoint'>> {
     const checkpoint = await this.world.step('checkpoint', iteration, () => this.#capture(iteration));
     this.tree = checkpoint.tree;
-    this.#noteWork(checkpoint.changed);
+    this.world.observer.end([]);
+    applyOwnership(this.files, checkpoint);
+    this.#provisional = checkpoint.provisional ?? [];
     this.#landed = [];
     return checkpoint;
   }
@@ -84,22 +92,21 @@ export class Trail {
   /** Undoes the Worker's changes since a checkpoint, and leaves every file that the user has touched. */
   async goBackTo(checkpoint: number, iteration: number): Promise<void> {
     const { step, workspace } = this.world;
-    const { tree, edited } = await step('restored', `${iteration}.${checkpoint}`, async () => {
+    const restored = await step('restored', `${iteration}.${checkpoint}`, async () => {
       const edited = (await workspace.changes(this.tree, await workspace.snapshot())).map(({ path }) => path);
-      this.#noteUserEdits(edited);
-      const { undo } = await workspace.restore(await workspace.treeOf(checkpoint), ({ path }) =>
-        this.ownPaths.has(path),
+      const { undo } = await workspace.restore(
+        await workspace.treeOf(checkpoint),
+        ({ path }) => isWorkersAlone(this.files, path) && !edited.includes(path),
       );
       return { checkpoint, edited, undo, tree: await workspace.snapshot() };
     });
-    this.#noteUserEdits(edited);
-    this.tree = tree;
+    applyOwnership(this.files, restored);
+    this.tree = restored.tree;
   }
 
   async land(lane: EventOf<'lane.ended'>): Promise<EventOf<'landed'>> {
     const landed = await landLane(this.world, lane, this.tree);
-    this.#noteUserEdits(landed.edited);
-    this.#noteWork(landed.changed);
+    applyOwnership(this.files, landed);
     this.#landed.push(...landed.changed);
     this.tree = landed.tree;
     return landed;
@@ -108,7 +115,7 @@ export class Trail {
   async check(iteration: number): Promise<void> {
     const { step, suite } = this.world;
     const before = this.tree;
-    const { results, tree, created } = await step('checks.ended', iteration, async () => {
+    const checked = await step('checks.ended', iteration, async () => {
       const { disturbed, ...first } = await this.#runChecks(before);
       if (iteration === 0 || disturbed.length === 0 || suite.blocking(first.results).length > 0)
         return { iteration, ...first };
@@ -117,8 +124,9 @@ export class Trail {
       for (const path of again) if (disturbed.includes(path)) this.#rewritten.add(path);
       return { iteration, ...second, created: [...first.created, ...second.created] };
     });
+    const { results, tree } = checked;
     suite.record(results, [before, tree], iteration === 0);
-    for (const path of created) this.generated.add(path);
+    applyOwnership(this.files, checked);
     this.results = results;
     this.tree = tree;
     this.page = undefined;
@@ -126,47 +134,47 @@ export class Trail {
   }
 
   async #runChecks(tree: string): Promise<Aftermath & { results: CheckResult[] }> {
+    const since = Date.now();
     const results = await this.world.suite.run(tree);
-    return { results, ...(results.length === 0 ? { tree, created: [], disturbed: [] } : await this.#aftermath(tree)) };
+    return {
+      results,
+      ...(results.length === 0 ? { tree, created: [], disturbed: [] } : await this.#aftermath(tree, since)),
+    };
   }
 
   async #preview(iteration: number): Promise<void> {
     const { step, page } = this.world;
     if (!page) return;
     const seen = await step('preview', iteration, async () => {
+      const since = Date.now();
       const evidence = await page.survey(iteration);
-      const { tree, created, disturbed } = await this.#aftermath(this.tree);
+      const { tree, created, disturbed } = await this.#aftermath(this.tree, since);
       for (const path of disturbed) this.#rewritten.add(path);
       // Keeping the tree that was checked overrules a DONE on this one.
       return { iteration, ...evidence, created, tree: disturbed.length > 0 ? this.tree : tree };
     });
-    for (const path of seen.created ?? []) this.generated.add(path);
+    applyOwnership(this.files, seen);
     this.results = [...this.results, pageAsCheck(seen)];
     this.tree = seen.tree ?? this.tree;
     this.page = seen;
   }
 
-  async #aftermath(before: string): Promise<Aftermath> {
-    const { workspace } = this.world;
+  async #aftermath(before: string, since: number): Promise<Aftermath> {
+    const { workspace, observer } = this.world;
+    const { generated, user } = this.files;
     const tree = await workspace.snapshot();
     const changes = await workspace.changes(before, tree);
-    const isExpected = (path: string): boolean => this.generated.has(path) || this.#rewritten.has(path);
+    const remade = this.#provisional.filter((path) => observer.observed.changedAt(path).at >= since - 5);
+    const isExpected = (path: string): boolean =>
+      generated.has(path) || this.#rewritten.has(path) || remade.includes(path);
     return {
       tree,
-      created: changes.flatMap(({ path, status }) => (status === 'added' && !this.#userPaths.has(path) ? path : [])),
+      created: [
+        ...remade,
+        ...changes.flatMap(({ path, status }) => (status === 'added' && !user.has(path) ? path : [])),
+      ],
       disturbed: changes.flatMap(({ path, status }) => (status === 'added' || isExpected(path) ? [] : path)),
     };
-  }
-
-  #noteWork(paths: string[]): void {
-    for (const path of paths) if (!this.#userPaths.has(path)) this.ownPaths.add(path);
-  }
-
-  #noteUserEdits(paths: string[]): void {
-    for (const path of paths) {
-      this.#userPaths.add(path);
-      this.ownPaths.delete(path);
-    }
   }
 
   async #snapshot(): Promise<string> {
@@ -179,12 +187,19 @@ export class Trail {
   }
 
   async #capture(iteration: number): Promise<Omit<EventOf<'checkpoint'>, 'type' | 'at'>> {
-    const { workspace, settings, notify, resumed } = this.world;
+    const { workspace, settings, suite, observer, notify, resumed } = this.world;
     const start = this.#turnStart ?? resumed?.from ?? this.tree;
     const rescued = resumed?.rescued?.iteration === iteration ? resumed.rescued : undefined;
+    const observed = observer.end(suite.checks.map(({ command }) => command));
+    const unseen = new Set(this.#turnStart ? [] : resumed?.unseen);
+    const editedInStop = new Set(this.#turnStart ? [] : resumed?.edited);
+    const authorsOf = (path: string): Authors => {
+      if (unseen.has(path)) return { user: false, worker: 'possible', byCheck: false };
+      return editedInStop.has(path) ? { ...observed(path), user: true } : observed(path);
+    };
     const putBack =
       settings.protect.length > 0
-        ? await workspace.restore(start, ({ path }) => this.#isProtected(path))
+        ? await workspace.restore(start, ({ path }) => this.#isProtected(path) && authorsOf(path).worker !== 'no')
         : { changes: [] };
     const restored = putBack.changes.map(({ path }) => path);
     const { undo } = putBack;
@@ -192,14 +207,16 @@ export class Trail {
 
     const tree = await this.#snapshot();
     const [changes] = await Promise.all([workspace.changes(start, tree), workspace.save(iteration, tree)]);
-    const work = changes.filter(({ path }) => !this.generated.has(path));
+    const { work, progress, ...attribution } = attribute(changes, authorsOf, this.files.generated);
     // Landed work is new by definition, and the tree's own id serves as its digest.
     const digest =
-      digestOf(work) ^ (this.#landed.length > 0 ? BigInt(`0x${tree}`) : 0n) ^ BigInt(`0x${rescued?.digest ?? 0}`);
+      digestOf(progress) ^ (this.#landed.length > 0 ? BigInt(`0x${tree}`) : 0n) ^ BigInt(`0x${rescued?.digest ?? 0}`);
     return {
       iteration,
       tree,
-      changed: [...new Set([...this.#landed, ...(rescued?.changed ?? []), ...work.map(({ path }) => path)])],
+      changed: [...new Set([...this.#landed, ...(rescued?.changed ?? []), ...work])],
+      ...attribution,
+      doubtful: [...new Set([...(rescued?.doubtful ?? []), ...attribution.doubtful])],
       digest: digest.toString(16),
       restored,
     };

@@ -7,6 +7,7 @@ import type { Catalogue, Message } from '../i18n/index.ts';
 import type { Crew } from '../roles/crew.ts';
 import type { Handouts } from '../runs/handouts.ts';
 import type { InboxReader } from './inbox.ts';
+import type { TurnObserver } from './turn-observer.ts';
 
 /** Puts a question to the user. `undefined` when nobody is there to answer. */
 export type Ask = (question: string, signal: AbortSignal) => Promise<string | undefined>;
@@ -21,6 +22,8 @@ export interface Resumption {
   conversation: string | undefined;
   /** Paths that the user changed during this stop or an earlier one. */
   edited: string[];
+  /** What had changed when a crash cut the run off, by a hand that nobody saw. */
+  unseen: string[];
 }
 
 /** All that the loop touches. It has no terminal, process or git code of its own. */
@@ -28,6 +31,7 @@ export interface World extends Lane {
   settings: Settings;
   t: Catalogue;
   workspace: Workspace;
+  observer: TurnObserver;
   suite: CheckSuite;
   page?: PageGate;
   crew: Crew;

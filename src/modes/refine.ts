@@ -1,5 +1,4 @@
 import { advise } from '../loop/advise.ts';
-import { takeAmendments } from '../loop/amendments.ts';
 import type { Ending, Loop } from '../loop/loop.ts';
 import { briefing } from '../loop/replan.ts';
 import type { Task } from '../roles/role.ts';
@@ -54,8 +53,5 @@ export const refine: Mode = async (loop) => {
     loop.ledger.addDeadEnd(loop.iteration, `Rolled back: ${added.map(({ text }) => text).join(' ')}`);
     loop.turnTo(sound.task, undefined);
   }
-  // The user may have spoken since the last DONE, while the Scout was at work.
-  const steered = await takeAmendments(world, 'last', loop.task);
-  if (steered) loop.tell({});
-  return ending.outcome === 'done' && !steered ? ending : loop.run();
+  return ending.outcome === 'done' ? ending : loop.run();
 };

@@ -81,6 +81,7 @@ export const team: Mode = async (loop, runLanes) => {
   for (const [index, wave] of inWaves(split.parts).entries()) {
     // Later parts start from a checkpoint that holds the earlier ones, with their conflicts settled.
     if (index > 0) await loop.work();
+    if (loop.iteration >= loop.world.settings.maxIterations) break;
     await loop.land(
       await runLanes(
         loop,

@@ -37,8 +37,8 @@ export interface RunReport {
   run: string;
   goal: string;
   startedAt: number;
-  /** `unfinished` for a run that is under way or was killed. */
-  outcome: Outcome | 'unfinished';
+  /** `unfinished` for a run that was killed, or that was under way when it was exported. */
+  outcome: Outcome | 'running' | 'unfinished';
   ended?: EventOf<'run.ended'>;
   criteria: (Criterion & { met?: boolean; evidence?: string })[];
   /** From 0, which is the state before the first edit. */
@@ -55,7 +55,8 @@ export interface RunReport {
 function iterationsOf(history: History): IterationReport[] {
   const iterations: IterationReport[] = [];
   for (const event of history.filter(({ lane }) => lane === undefined)) {
-    if (event.type === 'checkpoint' && iterations.at(-1)?.iteration !== event.iteration)
+    const opens = event.type === 'checkpoint' || event.type === 'iteration.started';
+    if (opens && iterations.at(-1)?.iteration !== event.iteration)
       iterations.push({ iteration: event.iteration, changed: [], checks: [], visits: [], advice: [] });
     const current = iterations.at(-1);
     if (!current) continue;
@@ -121,9 +122,13 @@ function lanesOf(history: History): RunReport['lanes'] {
   });
 }
 
-export function reportOf(history: History): RunReport {
+export const outcomeOf = ({ ended }: Tally, isRunning: boolean): RunReport['outcome'] =>
+  ended?.outcome ?? (isRunning ? 'running' : 'unfinished');
+
+export function reportOf(history: History, isRunning = false): RunReport {
   const [{ run, goal, criteria, context = '', at }] = history;
-  const { ended, verdict, best, ms, usage } = Tally.of(history);
+  const tally = Tally.of(history);
+  const { ended, verdict, best, ms, usage } = tally;
   const iterations = iterationsOf(history);
   const sources = [
     ...sourcesIn(context),
@@ -133,7 +138,7 @@ export function reportOf(history: History): RunReport {
     run,
     goal,
     startedAt: at,
-    outcome: ended?.outcome ?? 'unfinished',
+    outcome: outcomeOf(tally, isRunning),
     ended,
     criteria: criteria.map((criterion) => ({
       ...verdict?.criteria.find(({ id }) => id === criterion.id),

@@ -14,12 +14,18 @@ export interface Section {
 }
 
 /** Spells a command about one run, as the reader would type it. */
-export type CommandSpeller = (words: string) => string;
+export type CommandSpeller = ((words: string) => string) & { git(words: string): string };
 
-export function shellCommands(run: string, dir: string | undefined): CommandSpeller {
-  return (words) =>
-    `agentforge ${words} --run ${run}${dir === undefined || dir === '.' ? '' : ` -d ${shellWord(dir)}`}`;
-}
+const inFolder = (flag: string, dir: string | undefined): string =>
+  dir === undefined || dir === '.' ? '' : ` ${flag} ${shellWord(dir)}`;
+
+const withGit = (spell: (words: string) => string, dir: string | undefined): CommandSpeller =>
+  Object.assign(spell, { git: (words: string) => `git${inFolder('-C', dir)} ${words}` });
+
+export const shellCommands = (run: string, dir: string | undefined): CommandSpeller =>
+  withGit((words) => `agentforge ${words} --run ${run}${inFolder('-d', dir)}`, dir);
+
+export const slashCommands = (dir: string): CommandSpeller => withGit((words) => `/${words.replaceAll('"', '')}`, dir);
 
 export const roleName = (role: string, t: Catalogue): string => new Map(Object.entries(t.run.role)).get(role) ?? role;
 
@@ -76,28 +82,35 @@ function draftLines({ iteration, path, backup }: NonNullable<Ended['draft']>, t:
   return [t.write.bestDraft(iteration), ...(path ? [t.report.saved(path, backup)] : [])];
 }
 
-export function nextSteps({ outcome, best, files, draft }: Ended, t: Catalogue, spell: CommandSpeller): Section {
+export function nextSteps(
+  { outcome, best, files, draft, commit }: Ended,
+  t: Catalogue,
+  spell: CommandSpeller,
+): Section {
   const changedFiles = Object.values(files).some((paths) => paths.length > 0);
   const resume = outcome === 'blocked' || outcome === 'stalled' ? `resume "${t.summary.yourWords[outcome]}"` : 'resume';
   const steps = [
     outcome !== 'done' && `${t.summary.resume}: ${spell(resume)}`,
     best !== undefined && changedFiles && !draft && `${t.summary.best(best)}: ${spell(`rollback ${best}`)}`,
     changedFiles && `${t.summary.review}: ${spell('diff')}`,
-    changedFiles && !draft && `${t.summary.undo}: ${spell('rollback 0')}`,
+    commit && `${t.summary.undoCommit}: ${spell.git(`revert --no-edit ${commit}`)}`,
+    changedFiles && !draft && !commit && `${t.summary.undo}: ${spell('rollback 0')}`,
   ];
   return { title: t.summary.next, lines: steps.flatMap((step) => step || []) };
 }
 
 /** The closing summary. A section with nothing to say has no lines. */
 export function summarize(ended: Ended, t: Catalogue): Section[] {
-  const { outcome, reason, summary, reply, files, checks, waivers, commit, draft, scores, usage, ms } = ended;
+  const { outcome, reason, summary, reply, files, checks, waivers, draft, scores, usage, ms } = ended;
+  const { commit, notCommitted, doubtful } = ended;
+  const aboutFiles = [doubtful && t.summary.doubtful(doubtful), commit && t.summary.committed(commit), notCommitted];
   const linesOf = (text = ''): string[] => (text.trim() === '' ? [] : text.trim().split('\n'));
   const untested = outcome === 'done' ? t.summary.reviewedNotTested : t.summary.noChecks;
   return [
     { title: outcome === 'blocked' ? t.summary.question : t.summary.reason, lines: linesOf(reason) },
     {
       title: t.summary.files,
-      lines: draft ? draftLines(draft, t) : [...fileLines(files, t), ...(commit ? [t.summary.committed(commit)] : [])],
+      lines: draft ? draftLines(draft, t) : [...fileLines(files, t), ...aboutFiles.flatMap(linesOf)],
     },
     { title: t.summary.result, lines: linesOf(summary) },
     { title: t.summary.reply, lines: linesOf(reply) },

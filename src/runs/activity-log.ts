@@ -1,9 +1,9 @@
 import { appendFileSync, existsSync, renameSync, statSync } from 'node:fs';
-import type { LiveEvent } from '../events.ts';
+import type { ForgeEvent } from '../events.ts';
 
 export const MAX_LOG_BYTES = 4 * 2 ** 20;
 
-function transcript(event: LiveEvent): string {
+function transcript(event: ForgeEvent): string {
   switch (event.type) {
     case 'turn.started':
       return `\n\n# ${new Date(event.at).toISOString()} ${[event.lane, event.role, event.backend].filter(Boolean).join(' ')}\n`;
@@ -13,12 +13,16 @@ function transcript(event: LiveEvent): string {
       return `\n> ${event.kind} ${event.title}\n`;
     case 'tool.ended':
       return `${event.output}\n`;
-    default:
+    case 'usage':
+    case 'check.started':
+    case 'lane.started':
       return '';
+    default:
+      return `\n${JSON.stringify(event)}\n`;
   }
 }
 
-/** What the agents said and ran. The newest is kept, in two files of bounded size: `path` and `path.1`. */
+/** What the agents said and ran, and the events that the journal had to cut. The newest is kept, in two files of bounded size: `path` and `path.1`. */
 export class ActivityLog {
   #size: number;
 
@@ -26,7 +30,7 @@ export class ActivityLog {
     this.#size = existsSync(path) ? statSync(path).size : 0;
   }
 
-  write(event: LiveEvent): void {
+  write(event: ForgeEvent): void {
     const bytes = Buffer.from(transcript(event)).subarray(-MAX_LOG_BYTES);
     if (bytes.length === 0) return;
     if (this.#size + bytes.length > MAX_LOG_BYTES) {

@@ -1,14 +1,19 @@
 import type { Settings } from '../config/settings.ts';
-import type { ForgeEvent } from '../events.ts';
+import type { EventOf, Unstamped } from '../events.ts';
 import { RunStop } from '../i18n/errors.ts';
 import { formatCost, formatCount, formatDuration } from '../i18n/format.ts';
 import { type AwakeTimer, awakeTimer } from '../sandbox/awake.ts';
-import { addUsage, type Usage } from '../values.ts';
+import { addUsage, NO_USAGE, type Usage } from '../values.ts';
 
 /** A reply that crosses the budget is already paid for. If it was the turn's last, the turn ends within this time. */
 const FINAL_REPLY_GRACE_MS = 400;
 
-const spent = (flag: string, limit: string): RunStop => new RunStop('budget', (t) => t.run.budgetSpent(flag, limit));
+export type SpentTurn = Unstamped<EventOf<'turn.ended' | 'turn.failed'>>;
+
+export const spentOn = (turns: SpentTurn[]): { usage: Usage; ms: number } => ({
+  usage: turns.map(({ usage }) => usage).reduce(addUsage, NO_USAGE),
+  ms: turns.reduce((total, { ms }) => total + ms, 0),
+});
 
 /** Stops a run at `--max-time`, `--max-tokens` or `--max-cost`, in the middle of a turn if need be. */
 export class Budget {
@@ -20,16 +25,18 @@ export class Budget {
     private readonly settings: Settings,
     before: { usage: Usage; ms: number },
     private readonly stop: (reason: RunStop) => void,
+    private readonly during: 'run' | 'planning' = 'run',
   ) {
     this.#usage = before.usage;
     const { maxTime } = settings;
     if (maxTime === undefined) return;
-    const outOfTime = (): void => stop(spent('--max-time', formatDuration(maxTime)));
-    if (before.ms >= maxTime) outOfTime();
-    this.#clock = awakeTimer(() => maxTime - before.ms, outOfTime);
+    const outOfTime = (): void => stop(this.#spent('--max-time', formatDuration(maxTime)));
+    const left = maxTime - before.ms;
+    if (left <= 0) outOfTime();
+    this.#clock = awakeTimer(() => left, outOfTime);
   }
 
-  observe(event: ForgeEvent): void {
+  observe(event: Unstamped): void {
     if (event.type === 'usage') this.#usage = addUsage(this.#usage, event.usage);
     if (event.type === 'turn.ended') {
       clearTimeout(this.#grace);
@@ -46,10 +53,15 @@ export class Budget {
     this.#clock?.cancel();
   }
 
+  #spent(flag: string, limit: string): RunStop {
+    return new RunStop('budget', (t) => t.run.budgetSpent[this.during](flag, limit));
+  }
+
   #excess(): RunStop | undefined {
     const { maxTokens, maxCost } = this.settings;
     const { input, output, cost = 0 } = this.#usage;
-    if (maxTokens !== undefined && input + output >= maxTokens) return spent('--max-tokens', formatCount(maxTokens));
-    return maxCost !== undefined && cost >= maxCost ? spent('--max-cost', formatCost(maxCost)) : undefined;
+    if (maxTokens !== undefined && input + output >= maxTokens)
+      return this.#spent('--max-tokens', formatCount(maxTokens));
+    return maxCost !== undefined && cost >= maxCost ? this.#spent('--max-cost', formatCost(maxCost)) : undefined;
   }
 }

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { type DurableEvent, durableEventSchema, type EventOf } from '../events.ts';
 import { messageOf, UsageError } from '../i18n/errors.ts';
 
-export const JOURNAL_FORMAT = 1;
+export const JOURNAL_FORMAT = 2;
 
 export type History = [EventOf<'run.started'>, ...DurableEvent[]];
 

@@ -4,6 +4,7 @@ import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync
 import { join } from 'node:path';
 import * as z from 'zod';
 import { UsageError } from '../i18n/errors.ts';
+import { startTickOf } from '../sandbox/left-running.ts';
 import { isWithin } from '../sandbox/policy.ts';
 
 const claimSchema = z.object({ run: z.string(), dir: z.string(), pid: z.number(), started: z.string() });
@@ -12,12 +13,7 @@ type Claim = z.infer<typeof claimSchema>;
 /** Tells a process from a later one with the same id. `undefined` once it is gone. */
 function startOf(pid: number): string | undefined {
   try {
-    if (process.platform === 'linux') {
-      const fields = readFileSync(`/proc/${pid}/stat`, 'utf8')
-        .replace(/^.*\) /s, '')
-        .split(' ');
-      return fields[0] === 'Z' ? undefined : fields[19];
-    }
+    if (process.platform === 'linux') return startTickOf(pid);
     process.kill(pid, 0);
     return process.platform === 'win32'
       ? ''

@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import { type DurableEvent, durableEventSchema, type ForgeEvent, type Lane } from '../events.ts';
 import { ActivityLog } from './activity-log.ts';
+import { boundEvent, holdsUserInput } from './bound-event.ts';
 import { JournalWriter } from './journal.ts';
+import type { SealedInput } from './sealed-input.ts';
 import type { Secrets } from './secrets.ts';
 import type { RunStore } from './store.ts';
 import { Tally } from './tally.ts';
@@ -16,6 +18,7 @@ interface Recording {
   /** The events of earlier attempts at this run. */
   history: DurableEvent[];
   secrets: Secrets;
+  sealed: SealedInput;
   onEvent(event: ForgeEvent): void;
   /** Recording failed, as on a full disk. The run has to stop, and can still be heard. */
   onFault(error: unknown): void;
@@ -29,7 +32,7 @@ export class Recorder {
   readonly #words = new WholeWords();
   /** The steps still to replay, by lane. */
   readonly #replays = new Map<string | undefined, Map<string, DurableEvent>>();
-  readonly #outlets: Pick<Recording, 'secrets' | 'onEvent' | 'onFault'>;
+  readonly #outlets: Pick<Recording, 'secrets' | 'sealed' | 'onEvent' | 'onFault'>;
 
   constructor({ store, run, history, ...outlets }: Recording) {
     store.create(run);
@@ -60,7 +63,7 @@ export class Recorder {
       ...[type, key, work]: Parameters<typeof step>
     ): Promise<ForgeEvent | undefined> =>
       replays.has(`${type}/${key}`) || (due && replays.size === 0) ? step(type, key, work) : undefined;
-    return { emit: record, step, stepIf } as Lane;
+    return { name: lane, emit: record, step, stepIf } as Lane;
   }
 
   close(): void {
@@ -74,12 +77,15 @@ export class Recorder {
   }
 
   #record(plain: ForgeEvent): void {
-    const { secrets, onEvent, onFault } = this.#outlets;
+    const { secrets, sealed, onEvent, onFault } = this.#outlets;
     if (isDurable(plain)) this.tally.add(plain);
-    const event = secrets.conceal(plain);
+    const concealed = isDurable(plain) && holdsUserInput(plain) ? new Map<string, string>() : undefined;
+    const event = secrets.conceal(plain, concealed);
     try {
-      if (isDurable(event)) this.#journal.append(event);
-      else this.#log.write(event);
+      if (concealed) sealed.add(concealed);
+      const stored = isDurable(event) && boundEvent(event);
+      if (stored) this.#journal.append(stored);
+      if (stored !== event) this.#log.write(event);
     } catch (error) {
       onFault(error);
     }

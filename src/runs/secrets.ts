@@ -1,16 +1,24 @@
+import { createHash } from 'node:crypto';
 import type { SettingsLayer } from '../config/settings.ts';
 
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL/i;
-const NOT_SECRET_NAME = /^AGENTFORGE_|_(PATH|FILE|DIR|SOCK|TOKENS)$/i;
+const NOT_SECRET_NAME = /^AGENTFORGE_|_(PATH|FILE|DIR|SOCK|TOKENS)$|KEY(BOARD|MAP|WORD)|TOKENIZER/i;
 const MIN_SECRET_LENGTH = 8;
 
 /** Keys that are recognisable wherever they came from, such as a CLI's own login file. */
 const KEY_SHAPES =
   /\b(?:sk-[\w-]{20,}|AIza[\w-]{30,}|gh[pousr]_\w{30,}|github_pat_\w{30,}|AKIA[A-Z0-9]{16}|ya29\.[\w-]{30,}|xox[bp]-[\w-]{20,})/g;
-const PLACEHOLDER = /\[redacted \$(\w+)\]/g;
+/** A key is random. A name such as sk-learn-compatible-model is short words and numbers. */
+const isOrdinaryName = (text: string): boolean =>
+  /^sk(?:[-_]+(?:[A-Za-z][a-z]{0,19}\d{0,4}|[A-Z]{2,8}\d{0,4}|\d{1,8})(?![A-Za-z\d]))+[-_]*$/.test(text);
+const PLACEHOLDER = /\[redacted [$#]\w+\]/g;
+
+const placeholderOf = (key: string): string =>
+  `[redacted #${createHash('sha256').update(key).digest('hex').slice(0, 8)}]`;
 
 /** Keeps keys out of everything that is shown or stored. */
 export class Secrets {
+  /** By placeholder, the longest first. */
   readonly #values: Map<string, string>;
 
   /** `named` variables hold keys whatever they are called. */
@@ -18,23 +26,29 @@ export class Secrets {
     const holdsSecret = (name: string): boolean =>
       named.includes(name) || (SECRET_NAME.test(name) && !NOT_SECRET_NAME.test(name));
     const entries = Object.entries(env).flatMap(([name, value = '']): [string, string][] =>
-      holdsSecret(name) && value.trim().length >= MIN_SECRET_LENGTH ? [[name, value.trim()]] : [],
+      holdsSecret(name) && value.trim().length >= MIN_SECRET_LENGTH ? [[`[redacted $${name}]`, value.trim()]] : [],
     );
     this.#values = new Map(entries.sort(([, a], [, b]) => b.length - a.length));
   }
 
-  conceal<T>(value: T): T {
-    return mapText(value, (text) => {
-      let concealed = text;
-      for (const [name, secret] of this.#values) concealed = concealed.replaceAll(secret, () => `[redacted $${name}]`);
-      return concealed.replace(KEY_SHAPES, '[redacted]');
+  /** `concealed` collects what each placeholder in the result stands for. */
+  conceal<T>(value: T, concealed?: Map<string, string>): T {
+    const hide = (secret: string, placeholder: string): string => {
+      concealed?.set(placeholder, secret);
+      return placeholder;
+    };
+    return mapText(value, (plain) => {
+      // A placeholder that the user typed stands for itself.
+      let text = concealed ? plain.replace(PLACEHOLDER, (typed) => hide(typed, typed)) : plain;
+      for (const [placeholder, secret] of this.#values) text = text.replaceAll(secret, () => hide(secret, placeholder));
+      return text.replace(KEY_SHAPES, (key) => (isOrdinaryName(key) ? key : hide(key, placeholderOf(key))));
     });
   }
 
-  /** Puts variables' values back, so that a resumed run has the goal and the commands that it began with. */
-  reveal<T>(value: T): T {
+  /** Puts back what `concealed` holds, and otherwise the variables' values. */
+  reveal<T>(value: T, concealed: Map<string, string>): T {
     return mapText(value, (text) =>
-      text.replace(PLACEHOLDER, (placeholder, name: string) => this.#values.get(name) ?? placeholder),
+      text.replace(PLACEHOLDER, (found) => concealed.get(found) ?? this.#values.get(found) ?? found),
     );
   }
 }
@@ -60,6 +74,12 @@ const STRUCTURAL = new Set([
   'outcome',
   'verdict',
   'conversation',
+  'head',
+  'cause',
+  'origin',
+  'overruled',
+  'note',
+  'payer',
 ]);
 
 function mapText<T>(value: T, change: (text: string) => string): T {

@@ -1,6 +1,7 @@
 import { pageAsCheck } from '../checks/preview/gate.ts';
 import type { DurableEvent, EventOf } from '../events.ts';
-import { addUsage, type CheckResult, NO_USAGE, type Usage } from '../values.ts';
+import { type Amendment, addUsage, type CheckResult, type Head, NO_USAGE, type Usage } from '../values.ts';
+import { applyOwnership, noOwners } from './file-ownership.ts';
 
 /** How good a checkpoint is known to be. Earlier fields count for more. */
 type Standing = [checksPassed: number, criteriaMet: number, score: number, iteration: number];
@@ -31,9 +32,13 @@ export class Tally {
   readonly points = new Set<string>();
   /** Set while the run is at an end. */
   ended: EventOf<'run.ended'> | undefined;
-  /** Paths that the Worker changed, and paths that hold the user's own uncommitted work. */
-  readonly workerPaths = new Set<string>();
-  readonly userPaths = new Set<string>();
+  readonly files = noOwners();
+  startedAt = 0;
+  head: Head | undefined;
+  /** The files as the run last saw them. */
+  tree: string | undefined;
+  /** What the user has sent that no turn has had. */
+  unread: Amendment = { notes: [], checks: [] };
   /** Where each parallel lane's files last stood. */
   readonly laneTrees = new Map<string, string>();
   #lastAt: number | undefined;
@@ -64,13 +69,24 @@ export class Tally {
   }
 
   #addOnMainLane(event: DurableEvent): void {
-    const usersOwn = 'edited' in event ? event.edited : 'uncommitted' in event ? event.uncommitted : [];
-    for (const path of usersOwn) this.userPaths.add(path);
+    applyOwnership(this.files, event);
+    if ('tree' in event && event.type !== 'lane.ended') this.tree = event.tree ?? this.tree;
     switch (event.type) {
       case 'run.started':
       case 'run.resumed':
         this.settings = event.settings;
         this.ended = undefined;
+        this.head = event.head ?? this.head;
+        if (event.type === 'run.started') [this.startedAt, this.ms] = [event.at, event.planningMs ?? 0];
+        break;
+      case 'message':
+        this.unread = {
+          notes: [...this.unread.notes, ...event.notes],
+          checks: [...this.unread.checks, ...event.checks],
+        };
+        break;
+      case 'amendment':
+        this.unread = { notes: [], checks: [] };
         break;
       case 'iteration.started':
         this.iterations = event.iteration;
@@ -82,12 +98,8 @@ export class Tally {
       case 'checkpoint':
         this.firstTree ??= event.tree;
         if (event.changed.length > 0) this.reply = undefined;
-        for (const path of event.changed) this.workerPaths.add(path);
         this.#bestBefore = this.#best();
         this.#latest = [0, 0, 0, event.iteration];
-        break;
-      case 'landed':
-        for (const path of event.changed) this.workerPaths.add(path);
         break;
       case 'checks.ended':
         this.#addChecks(event.iteration, event.results);
@@ -100,6 +112,7 @@ export class Tally {
         break;
       case 'run.ended':
         this.ended = event;
+        this.unread = event.unread ?? this.unread;
         break;
     }
   }

@@ -14,7 +14,7 @@ export interface Captured {
 }
 
 export interface CaptureOptions {
-  input?: string;
+  input?: string | Buffer;
   timeoutMs: number;
   signal?: AbortSignal;
 }

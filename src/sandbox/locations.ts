@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import which from 'which';
 import { cacheHome, configHome, dataHome, homeOf, userConfigFolder } from '../config/paths.ts';
 
@@ -92,17 +92,19 @@ export function preparePackageCaches(env: Env): string[] {
   return [...shared, ...byTool.flatMap(([, caches]) => caches), ...moved];
 }
 
-const WORKSPACE_FILES = [
-  'package-lock.json',
-  'pnpm-lock.yaml',
-  'yarn.lock',
-  'bun.lock',
-  'bun.lockb',
-  'uv.lock',
-  'poetry.lock',
-  'Cargo.lock',
-  'go.work.sum',
+const LOCK_FILES = [
+  ...['package-lock.json', 'npm-shrinkwrap.json', 'pnpm-lock.yaml', 'yarn.lock', 'bun.lock', 'bun.lockb', 'deno.lock'],
+  ...['uv.lock', 'poetry.lock', 'pdm.lock', 'Pipfile.lock', 'pixi.lock'],
+  ...['Cargo.lock', 'go.sum', 'go.work.sum', 'Gemfile.lock', 'composer.lock', 'mix.lock', 'pubspec.lock'],
+  ...['Package.resolved', 'packages.lock.json', 'gradle.lockfile', 'flake.lock'],
 ];
+const MANIFEST =
+  /^(package\.json|deno\.jsonc?|(pyproject|pixi|Cargo)\.toml|Pipfile|go\.mod|Gemfile|composer\.json|mix\.exs|pubspec\.yaml|Package\.swift|build\.gradle(\.kts)?|flake\.nix|.+\.(gemspec|[cf]sproj))$/;
+
+export const isLockFile = (path: string): boolean => LOCK_FILES.includes(basename(path));
+/** A file that names the dependencies which a lock file pins. */
+export const isManifest = (path: string): boolean => MANIFEST.test(basename(path));
+
 const WORKSPACE_FOLDERS = ['node_modules', '.yarn', '.venv', 'target'];
 
 /** `dir` and each folder above it, up to the repository's root. */
@@ -110,8 +112,14 @@ export function foldersUpTo(root: string, dir: string): string[] {
   return dir === root || dir === dirname(dir) ? [dir] : [dir, ...foldersUpTo(root, dirname(dir))];
 }
 
+const existingAbove = (root: string, dir: string, names: string[]): string[] =>
+  foldersUpTo(root, dir)
+    .slice(1)
+    .flatMap((folder) => under(folder, ...names))
+    .filter(existsSync);
+
+export const lockFilesAbove = (root: string, dir: string): string[] => existingAbove(root, dir, LOCK_FILES);
+
 /** In a monorepo, installing into one package writes to these above it. */
-export function workspaceDependencies(root: string, dir: string): string[] {
-  const above = foldersUpTo(root, dir).slice(1);
-  return above.flatMap((folder) => under(folder, ...WORKSPACE_FILES, ...WORKSPACE_FOLDERS)).filter(existsSync);
-}
+export const workspaceDependencies = (root: string, dir: string): string[] =>
+  existingAbove(root, dir, [...LOCK_FILES, ...WORKSPACE_FOLDERS]);

@@ -93,6 +93,8 @@ export function describe(event: ForgeEvent, t: Catalogue, dir: string): Line[] {
       ];
     case 'restored':
       return [line('warning', t.run.restored(event.checkpoint, event.undo))];
+    case 'done.revoked':
+      return [line('warning', t.run.overruled[event.cause])];
     case 'stall':
       return [line('warning', t.run.stall[event.cause])];
     default:

@@ -1,10 +1,11 @@
-import { expect, test } from 'vitest';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
 import { runs, setUpFake, writes } from '../support/fake.ts';
 import { writeFiles } from '../support/machine.ts';
 
 const FILES = { 'a.txt': 'a\n', 'gone.txt': 'x\n', 'mine.txt': 'mine\n' };
 
-function setUpCommit(worker, files: typeof FILES | null = FILES) {
+function setUpCommit(worker, files: Record<string, string> | null = FILES) {
   const world = setUpFake({ worker }, files);
   writeFiles(world.home, { '.gitconfig': '[user]\nname = Owner\nemail = owner@example.com\n' });
   return world;
@@ -85,4 +86,77 @@ test('--commit does not turn a submodule into a folder', async () => {
 
   expect((await run({ commit: true })).notices).toMatch(/submodule.*lib\/x\.js/);
   expect(git('ls-tree', 'HEAD', 'lib')).toMatch(/^160000/);
+});
+
+describe('--commit takes all that the work needs, and no litter', () => {
+  const committed = ({ git }) => git('show', '--name-only', '--format=').split('\n');
+  const PACKAGE = { 'package.json': '{}', 'package-lock.json': '{}' };
+  const REFRESH = ['cp package.json package-lock.json; date +%N > report.xml'];
+
+  test('a lock file that a check refreshed', async () => {
+    const world = setUpCommit(writes({ 'package.json': '{ "dependencies": {} }' }), PACKAGE);
+    const { notices } = await world.run({ commit: true, check: REFRESH });
+
+    expect(committed(world)).toEqual(['package-lock.json', 'package.json']);
+    expect(notices).toMatch(/Left out of the commit.*report\.xml/);
+  });
+
+  test("but not one that was refreshed for the user's uncommitted dependency", async () => {
+    const world = setUpCommit(writes({ 'a.txt': 'x' }), PACKAGE);
+    world.write({ 'package.json': '{ "mine": 1 }' });
+    await world.run({ commit: true, check: REFRESH });
+
+    expect(committed(world)).toEqual(['a.txt']);
+  });
+
+  test.each([
+    ['clean', {}, ['app/package.json', 'package-lock.json']],
+    ['already changed by the user', { 'package-lock.json': 'mine' }, undefined],
+  ])("a monorepo's lock file above -d, if it was %s", async (_, mine, expected) => {
+    const installs = runs('echo 1 > package.json; echo 1 > ../package-lock.json');
+    const world = setUpCommit(installs, { ...PACKAGE, 'app/package.json': '{}' });
+    world.write(mine);
+    const { ended } = await world.run({ commit: true }, { dir: join(world.dir, 'app') });
+
+    if (expected) expect(committed(world)).toEqual(expected);
+    else expect(ended.notCommitted).toMatch(/both you and the run changed \.\.\/package-lock\.json/);
+  });
+
+  test('a file that a check made and the Worker then edited, which the Evaluator is shown', async () => {
+    const world = setUpCommit(runs('echo edited > config.ini; date +%N > report.xml'));
+    await world.run({
+      commit: true,
+      check: ['test -f config.ini || echo default > config.ini; date +%N > report.xml'],
+    });
+
+    expect(committed(world)).toEqual(['config.ini']);
+    expect(world.prompts('evaluator')[0]).toContain('+edited');
+  });
+
+  test("no report that the Worker's own run of the checks made first", async () => {
+    const command = 'touch new.txt; sh test.sh';
+    const worker = ({ report, sh }) =>
+      report({ type: 'tool.started', id: '1', kind: 'run', title: command }) ?? sh(command);
+    const world = setUpCommit(worker, { 'test.sh': 'test -f new.txt && echo fine > report.xml\n' });
+    await world.run({ commit: true, check: ['sh test.sh'] });
+
+    expect(committed(world)).toEqual(['new.txt']);
+  });
+
+  test('a name that is not UTF-8', async () => {
+    const world = setUpCommit(runs(String.raw`echo x > "$(printf 'caf\351.txt')"`));
+    await world.run({ commit: true });
+
+    expect(committed(world)).toEqual([String.raw`"caf\351.txt"`]);
+    expect(world.git('status', '--porcelain')).toBe('');
+  });
+
+  test('nothing, and no refusal, if the user has committed the work meanwhile', async () => {
+    const evaluator = () => world.git('commit', '-am', 'By hand') && 'DONE';
+    const world = setUpFake({ worker: writes({ 'a.txt': 'b' }), evaluator }, FILES);
+    const { ended } = await world.run({ commit: true });
+
+    expect(ended).toMatchObject({ outcome: 'done', commit: undefined });
+    expect(ended.notCommitted).toBeUndefined();
+  });
 });

@@ -70,7 +70,7 @@ test("a killed run's verdict is not taken for the next run's", async () => {
 
 test.each([
   ['damaged', (text: string) => text.replace('"type":"checkpoint"', '"type":'), /damaged at line \d+/],
-  ['from a newer version', (text: string) => text.replace('"format":1', '"format":99'), /format 99.*Update/],
+  ['from a newer version', (text: string) => text.replace(/"format":\d+/, '"format":99'), /format 99.*Update/],
 ])('a journal that is %s is refused with its cause, and can be cleaned', async (_, spoil, message) => {
   const { run, resume, dir, project } = setUpFake({});
   const { ended } = await run();

@@ -32,6 +32,7 @@ function scriptedBackend(t: Catalogue): Backend {
   const scenes = story(t);
   return {
     name: t.demo.backend,
+    toolLagMs: 0,
     connect: ({ role, dir }) => {
       const turn = (_: string, report: Report) => {
         const remaining = scenes[role] ?? [];

@@ -30,5 +30,5 @@ export function acpBackend({ name, install, login, file, args, writes, prepare, 
     });
     return { ...connection, open: (resume) => oneAtATime(() => connection.open(resume)) };
   };
-  return { name, install, login, connect };
+  return { name, install, login, connect, toolLagMs: 1000 };
 }

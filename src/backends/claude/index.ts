@@ -115,6 +115,8 @@ export const claude: Backend = {
   name: 'claude',
   reportsCost: true,
   enforcesOffline: true,
+  // No tool runs until our gate has answered.
+  toolLagMs: 0,
   install: 'npm install -g @anthropic-ai/claude-code',
   login: 'claude auth login',
   projectServers: (dir) => serversInJson(join(dir, '.mcp.json')),

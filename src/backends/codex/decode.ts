@@ -18,7 +18,9 @@ const itemSchema = z.object({
   text: z.string().nullish(),
   command: z.string().nullish(),
   aggregatedOutput: z.string().nullish(),
-  changes: z.array(z.object({ path: z.string() })).nullish(),
+  changes: z
+    .array(z.object({ path: z.string(), kind: z.object({ move_path: z.string().nullish() }).catch({}) }))
+    .nullish(),
   tool: z.string().nullish(),
   query: z.string().nullish(),
 });
@@ -58,7 +60,11 @@ const ERROR_KINDS: Record<string, FailureKind> = {
 
 function toolOf({ command, changes, tool, query }: z.infer<typeof itemSchema>) {
   if (command) return { kind: 'run', title: command.replace(/^\S*sh -l?c (['"]?)(.*)\1$/s, '$2') } as const;
-  if (changes) return { kind: 'edit', title: changes.map(({ path }) => path).join(', ') } as const;
+  if (changes)
+    return {
+      kind: 'edit',
+      title: changes.flatMap(({ path, kind }) => [path, kind.move_path ?? []].flat()).join(', '),
+    } as const;
   const title = tool ?? query;
   return title ? ({ kind: 'other', title } as const) : undefined;
 }

@@ -118,6 +118,8 @@ function connect(setup: RoleSetup): Connection {
 export const codex: Backend = {
   name: 'codex',
   enforcesOffline: true,
+  // It announces a command only once that has ended or has run for 150 ms.
+  toolLagMs: 500,
   install: 'npm install -g @openai/codex',
   login: 'codex login',
   async projectServers(dir) {

@@ -42,12 +42,15 @@ export function codexLaunch(setup: RoleSetup, sealedFolder: string): CliLaunch {
     ),
     // A login shell would replace the user's PATH.
     allow_login_shell: false,
+    // Only its commands get the mark, since a helper of its own starts with the first one and lives on.
+    'shell_environment_policy.set.AGENTFORGE_ROLE': setup.role,
     ...(isConfined(setup) && permissionProfile(setup, sealedFolder)),
     // The key in the variable is used without being saved over the user's login.
     ...(setup.processes.env.CODEX_API_KEY && { cli_auth_credentials_store: 'ephemeral' }),
   };
   return {
     file: 'codex',
+    env: { AGENTFORGE_ROLE: undefined },
     args: ['app-server', ...Object.entries(config).flatMap(([key, value]) => ['-c', `${key}=${toml(value)}`])],
   };
 }

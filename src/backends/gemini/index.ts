@@ -50,6 +50,7 @@ const unreadInstructions = ({ instructions }: RoleSetup): string =>
 
 export const gemini: Backend = {
   name: 'gemini',
+  toolLagMs: 100,
   install: 'npm install -g @google/gemini-cli',
   login: 'export GEMINI_API_KEY=…',
   projectServers: (dir) => serversInJson(join(dir, '.gemini', 'settings.json')),

@@ -4,7 +4,8 @@ export const help = {
   about: 'Works on a goal with a coding CLI until the checks pass and a read-only Evaluator agrees that it is met.',
   commandsTitle: 'Commands:',
   optionsTitle: 'Options:',
-  footer: 'Exit codes: 0 done, 1 failed, 2 wrong usage or set-up, 3 not done, 4 blocked, 130 interrupted',
+  footer:
+    'Exit codes: 0 done, 1 failed, 2 wrong usage or set-up, 3 not done, 4 blocked, 5 not committed, 130 interrupted',
   commands: {
     resume: 'Continue a run, with an answer, a hint or raised limits',
     diff: 'Show what the run changed, or iteration N alone',
@@ -26,6 +27,7 @@ export const help = {
     dir: 'The project folder (default: .)',
     file: 'Read the goal from a file',
     run: 'The run to act on (default: the latest)',
+    acceptHead: 'Go on even though HEAD has moved since the run began',
     olderThan: 'Drop runs idle for this long, except the latest',
     all: 'Drop every run',
     json: 'Print JSON, one value a line, and nothing else',

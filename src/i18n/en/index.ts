@@ -6,7 +6,7 @@ import { plan } from './plan.ts';
 import { preview } from './preview.ts';
 import { report } from './report.ts';
 import { commit, summary } from './results.ts';
-import { failure, notice, run } from './run.ts';
+import { failure, head, notice, run } from './run.ts';
 import { doctor, settings, setup } from './setup.ts';
 import { demo, firstRun, shell } from './shell.ts';
 
@@ -21,6 +21,7 @@ export const en = {
   notice,
   failure,
   summary,
+  head,
   history,
   commit,
   shell,

@@ -37,10 +37,13 @@ export const summary = {
   review: 'Review',
   undo: 'Undo',
   scores: 'Scores',
+  undoCommit: 'Undo the commit',
+  doubtful: (paths: string[]) =>
+    `Counted as the Worker's, though an edit of yours at the same moment would look the same: ${formatList(paths)}`,
 };
 
 export const commit = {
-  nothing: 'Nothing was committed: the run changed no file.',
+  nothing: 'Nothing was committed: the run left no change of its own to commit.',
   sharedFiles: (paths: string[]) =>
     `Nothing was committed: both you and the run changed ${formatList(paths)}. Review and commit by hand.`,
   operationUnderWay: (marker: string) =>
@@ -51,4 +54,6 @@ export const commit = {
     `The commit did not go through. The changes are in your files; put this right and commit by hand: ${detail}`,
   inSubmodule: (paths: string[]) =>
     `Not committed: the run changed files of a submodule or nested repository (${formatList(paths)}). Commit them there, and then here.`,
+  changedSince: 'Nothing was committed: the files changed just as the run ended. Review and commit by hand.',
+  leftOut: (paths: string[]) => `Left out of the commit, as yours or made by a check: ${formatList(paths)}`,
 };

@@ -59,7 +59,8 @@ export const run = {
     unmet: 'DONE does not count: a criterion is not met.',
     checks: 'DONE does not count: a check is failing.',
     'tests-changed': 'DONE does not count: tests or their set-up changed without approval.',
-    'tree-changed': 'DONE does not count: files changed while the Evaluator was reading. They will be judged again.',
+    'tree-changed':
+      'DONE does not count: the files are no longer those that the Evaluator was given. They will be judged again.',
     steered: 'DONE does not count yet: the user has added something.',
     score: 'DONE does not count: the total score is below the target.',
   },
@@ -73,7 +74,10 @@ export const run = {
   stalled: 'Two changes of strategy brought no progress.',
   iterationLimit: (limit: number) =>
     `Reached the limit of ${counted(limit, 'iteration')}. Resume with a higher -n to go on.`,
-  budgetSpent: (flag: string, limit: string) => `Reached ${flag} ${limit}. Resume with a higher ${flag} to go on.`,
+  budgetSpent: {
+    run: (flag: string, limit: string) => `Reached ${flag} ${limit}. Resume with a higher ${flag} to go on.`,
+    planning: (flag: string, limit: string) => `Planning reached ${flag} ${limit}. Plan again with a higher ${flag}.`,
+  },
   limitOutlastsWait: (backend: string, detail: string, maxWait: number) =>
     `${backend} is at a usage limit that outlasts --max-wait ${formatDuration(maxWait)} (${detail}). Resume later, or with --fallback.`,
   stopping: 'Stopping and saving a checkpoint. Press Ctrl+C again to exit at once.',
@@ -138,4 +142,11 @@ export const failure = {
     `${backend} twice ran into its output limit. Raise the role's max-output, or choose another model.`,
   unreachable: ({ backend, detail }: Failure) =>
     `${backend} cannot be reached${quoted(detail)}. Start its server, or correct the address with --base-url.`,
+};
+
+export const head = {
+  switched: (expected: string, now: string, detached: boolean) =>
+    `The run belongs to ${expected}, and HEAD is now at ${now}. Go back with "git switch ${detached ? '--detach ' : ''}${shellWord(expected)}", then resume or roll back. To do that here instead, add --accept-head.`,
+  rewritten: (branch: string, commit: string) =>
+    `${branch} has been reset or rebased, and no longer holds ${commit}, which the run began on. To resume or roll back in the files as they are now, add --accept-head.`,
 };

@@ -62,6 +62,10 @@ export const setup = {
   cannotBeOffline: (backend: string) =>
     `--offline cannot be enforced on ${backend}. Use codex or claude as the Worker, or drop --offline.`,
   reportsNoCost: (backend: string) => `${backend} reports no cost, so --max-cost cannot be enforced. Use --max-tokens.`,
+  cannotUnseal: (keyPath: string, detail: string) =>
+    `The run's goal or commands hold a key, which only ${keyPath} can bring back (${detail}). Resume as the user who began the run, or start a new one.`,
+  stateFolderUnusable: (folder: string, detail: string) =>
+    `Cannot write to the state folder ${folder} (${detail}). Free some space or correct its permissions, or name another with XDG_STATE_HOME.`,
 };
 
 export const doctor = {

@@ -6,7 +6,7 @@ export const help: Catalogue['help'] = {
   about: '검사를 통과하고 읽기 전용 평가자가 인정할 때까지 코딩 CLI로 목표를 수행합니다.',
   commandsTitle: '명령:',
   optionsTitle: '옵션:',
-  footer: '종료 코드: 0 완료, 1 실패, 2 사용법·설정 오류, 3 미완료, 4 답변 필요, 130 중단',
+  footer: '종료 코드: 0 완료, 1 실패, 2 사용법·설정 오류, 3 미완료, 4 답변 필요, 5 커밋 못 함, 130 중단',
   commands: {
     resume: '답변, 힌트, 늘린 한도와 함께 실행을 이어 갑니다',
     diff: '실행 전체 또는 N번째 반복의 변경 내용을 보여 줍니다',
@@ -28,6 +28,7 @@ export const help: Catalogue['help'] = {
     dir: '프로젝트 폴더 (기본값: .)',
     file: '목표를 파일에서 읽습니다',
     run: '대상 실행 (기본값: 가장 최근 실행)',
+    acceptHead: '실행을 시작한 뒤 HEAD가 옮겨졌어도 진행합니다',
     olderThan: '이 기간 동안 쓰지 않은 실행을 지웁니다 (최근 실행 제외)',
     all: '모든 실행을 지웁니다',
     json: '한 줄에 하나씩 JSON만 출력합니다',

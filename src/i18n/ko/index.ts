@@ -7,7 +7,7 @@ import { plan } from './plan.ts';
 import { preview } from './preview.ts';
 import { report } from './report.ts';
 import { commit, summary } from './results.ts';
-import { failure, notice, run } from './run.ts';
+import { failure, head, notice, run } from './run.ts';
 import { doctor, settings, setup } from './setup.ts';
 import { demo, firstRun, shell } from './shell.ts';
 
@@ -22,6 +22,7 @@ export const ko: Catalogue = {
   notice,
   failure,
   summary,
+  head,
   history,
   commit,
   shell,

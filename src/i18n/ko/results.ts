@@ -37,10 +37,13 @@ export const summary: Catalogue['summary'] = {
   review: '변경 보기',
   undo: '되돌리기',
   scores: '점수',
+  undoCommit: '커밋 되돌리기',
+  doubtful: (paths) =>
+    `작업자의 변경으로 보았지만 같은 때에 사용자가 고친 것과 구별할 수 없습니다: ${formatList(paths)}`,
 };
 
 export const commit: Catalogue['commit'] = {
-  nothing: '커밋하지 않았습니다: 이 실행이 바꾼 파일이 없습니다.',
+  nothing: '커밋하지 않았습니다: 이 실행의 변경 중 커밋할 것이 없습니다.',
   sharedFiles: (paths) =>
     `커밋하지 않았습니다: 사용자와 이 실행이 함께 바꾼 파일이 있습니다 (${formatList(paths)}). 검토한 뒤 직접 커밋하세요.`,
   operationUnderWay: (marker) =>
@@ -51,4 +54,6 @@ export const commit: Catalogue['commit'] = {
     `커밋하지 못했습니다. 변경 내용은 파일에 남아 있으니 다음 문제를 해결하고 직접 커밋하세요: ${detail}`,
   inSubmodule: (paths) =>
     `커밋하지 않았습니다: 서브모듈이나 중첩 저장소의 파일이 바뀌었습니다(${formatList(paths)}). 그 저장소에서 먼저 커밋한 뒤 여기서 커밋하세요.`,
+  changedSince: '커밋하지 않았습니다: 실행이 끝나는 순간에 파일이 바뀌었습니다. 검토한 뒤 직접 커밋하세요.',
+  leftOut: (paths) => `사용자가 바꿨거나 검사가 만든 파일이어서 커밋에서 뺐습니다: ${formatList(paths)}`,
 };

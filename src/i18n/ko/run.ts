@@ -55,7 +55,7 @@ export const run: Catalogue['run'] = {
     unmet: 'DONE 불인정: 충족되지 않은 기준이 있습니다.',
     checks: 'DONE 불인정: 실패한 검사가 있습니다.',
     'tests-changed': 'DONE 불인정: 테스트나 테스트 설정이 승인 없이 바뀌었습니다.',
-    'tree-changed': 'DONE 불인정: 평가자가 읽는 동안 파일이 바뀌었습니다. 다시 평가합니다.',
+    'tree-changed': 'DONE 불인정: 평가자에게 넘긴 뒤에 파일이 바뀌었습니다. 다시 평가합니다.',
     steered: 'DONE 보류: 사용자가 추가한 내용이 있습니다.',
     score: 'DONE 불인정: 총점이 목표에 못 미칩니다.',
   },
@@ -68,7 +68,10 @@ export const run: Catalogue['run'] = {
   },
   stalled: '전략을 두 번 바꿨지만 진전이 없었습니다.',
   iterationLimit: (limit) => `반복 한도 ${limit}회에 도달했습니다. 계속하려면 -n을 늘려 이어서 실행하세요.`,
-  budgetSpent: (flag, limit) => `${flag} ${limit} 한도에 도달했습니다. 계속하려면 ${flag} 값을 늘려 이어서 실행하세요.`,
+  budgetSpent: {
+    run: (flag, limit) => `${flag} ${limit} 한도에 도달했습니다. 계속하려면 ${flag} 값을 늘려 이어서 실행하세요.`,
+    planning: (flag, limit) => `계획 중에 ${flag} ${limit} 한도에 도달했습니다. ${flag} 값을 늘려 다시 계획하세요.`,
+  },
   limitOutlastsWait: (backend, detail, maxWait) =>
     `${backend} 사용량 한도가 --max-wait ${formatDuration(maxWait)} 안에 풀리지 않습니다 (${detail}). 나중에, 또는 --fallback과 함께 이어서 실행하세요.`,
   stopping: '멈추고 체크포인트를 저장하는 중입니다. 바로 끝내려면 Ctrl+C를 한 번 더 누르세요.',
@@ -125,4 +128,11 @@ export const failure: Catalogue['failure'] = {
     `${backend} 응답이 두 번 모두 출력 한도에서 잘렸습니다. 역할의 max-output을 늘리거나 다른 모델을 고르세요.`,
   unreachable: ({ backend, detail }) =>
     `${backend}에 연결할 수 없습니다${quoted(detail)}. 서버를 시작하거나 --base-url로 주소를 고치세요.`,
+};
+
+export const head: Catalogue['head'] = {
+  switched: (expected, now, detached) =>
+    `이 실행은 ${expected}에서 시작했는데 HEAD가 지금은 ${now}에 있습니다. "git switch ${detached ? '--detach ' : ''}${shellWord(expected)}" 명령으로 돌아간 뒤 이어서 실행하거나 되돌리세요. 지금 위치에서 하려면 --accept-head를 붙이세요.`,
+  rewritten: (branch, commit) =>
+    `${branch}이(가) 리셋되거나 리베이스되어, 실행이 시작된 커밋 ${commit}이(가) 더는 들어 있지 않습니다. 지금의 파일에서 이어서 실행하거나 되돌리려면 --accept-head를 붙이세요.`,
 };

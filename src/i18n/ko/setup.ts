@@ -58,6 +58,10 @@ export const setup: Catalogue['setup'] = {
     `${backend}에서는 --offline을 보장할 수 없습니다. 작업자로 codex나 claude를 쓰거나 --offline을 빼세요.`,
   reportsNoCost: (backend) =>
     `${backend} 백엔드는 비용을 알려 주지 않아 --max-cost를 지킬 수 없습니다. --max-tokens를 쓰세요.`,
+  cannotUnseal: (keyPath, detail) =>
+    `이 실행의 목표나 명령에 키가 들어 있어 ${keyPath} 파일이 있어야 복원할 수 있습니다 (${detail}). 실행을 시작한 사용자로 이어서 실행하거나 새로 시작하세요.`,
+  stateFolderUnusable: (folder, detail) =>
+    `상태 폴더 ${folder}에 쓸 수 없습니다 (${detail}). 공간을 확보하거나 권한을 고치거나, XDG_STATE_HOME으로 다른 폴더를 지정하세요.`,
 };
 
 export const doctor: Catalogue['doctor'] = {

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import type { RunOptions } from '../../app/options.ts';
 import type { ForgeEvent } from '../../events.ts';
 import { Inbox } from '../../loop/inbox.ts';
-import { shellCommands } from '../../report/summary.ts';
+import { shellCommands, slashCommands } from '../../report/summary.ts';
 import { type Deferred, deferred } from '../../util/deferred.ts';
 import { paint, paintSummary } from '../paint.ts';
 import { layOut } from '../panes/layout.ts';
@@ -57,10 +57,7 @@ export class LiveRun {
     });
 
     const { t } = shell;
-    const spell =
-      spellCommands === 'slash'
-        ? (words: string) => `/${words.replaceAll('"', '')}`
-        : shellCommands(ended.run, this.dir);
+    const spell = spellCommands === 'slash' ? slashCommands(this.dir) : shellCommands(ended.run, this.dir);
     for (const { pane } of [view.left, view.right]) pane.scroll(Number.NEGATIVE_INFINITY, 0);
     view.lanes.clear();
     const panes = layOut(view, view.status(t), {

@@ -21,3 +21,9 @@ export function required(argument: string, form: string): string {
   if (argument === '') throw new UsageError((t) => t.usage.missingOperand(form));
   return argument;
 }
+
+/** The argument without `--accept-head`, and whether it had that. */
+export function takeAcceptHead(argument: string): [string, boolean] {
+  const rest = argument.replace(/^--accept-head\b|\s--accept-head$/, '').trim();
+  return [rest, rest !== argument];
+}

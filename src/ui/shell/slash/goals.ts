@@ -8,7 +8,7 @@ import { guideSetUp } from '../../first-run.ts';
 import { pickModel } from '../../model-picker.ts';
 import { planInTerminal } from '../../plan-dialogue.ts';
 import type { Shell } from '../shell.ts';
-import { required, type SlashCommand } from './command.ts';
+import { required, type SlashCommand, takeAcceptHead } from './command.ts';
 
 const contextOf = ({ last }: Shell): string | undefined => last && followUpContext(last.goal, last.ended);
 
@@ -40,9 +40,10 @@ export const plan: SlashCommand = async (shell, goal) => {
   await pursue(shell, { plan: planned.plan });
 };
 
-export const resume: SlashCommand = async (shell, answer) => {
+export const resume: SlashCommand = async (shell, argument) => {
+  const [answer, acceptHead] = takeAcceptHead(argument);
   const settings = Object.fromEntries(RESUMABLE_OPTIONS.map((name) => [name, shell.settings[name]]));
-  const ended = await shell.watch((options) => resumeRun({ ...options, settings, answer }));
+  const ended = await shell.watch((options) => resumeRun({ ...options, settings, answer, acceptHead }));
   shell.last = { goal: shell.last?.ended.run === ended.run ? shell.last.goal : '', ended };
 };
 

@@ -3,9 +3,10 @@ import { exportRun, listRuns, showRun } from '../../../app/history.ts';
 import { saveOutput } from '../../../app/save-output.ts';
 import { resolveTyped } from '../../../config/paths.ts';
 import { rollbackLines } from '../../../report/rollback.ts';
+import { slashCommands } from '../../../report/summary.ts';
 import { reportLines, runListLines } from '../../history-lines.ts';
 import { paintPatch } from '../../paint.ts';
-import { required, type SlashCommand } from './command.ts';
+import { required, type SlashCommand, takeAcceptHead } from './command.ts';
 
 export const diff: SlashCommand = async (shell, checkpoint) => {
   const patch = String(await readDiff({ dir: shell.dir }, checkpoint || undefined)).trimEnd();
@@ -13,11 +14,12 @@ export const diff: SlashCommand = async (shell, checkpoint) => {
   else shell.screen.print(paintPatch(patch, shell.chalk).split('\n'));
 };
 
-export const rollback: SlashCommand = async (shell, checkpoint) => {
-  const result = await restore({ dir: shell.dir }, required(checkpoint, '/rollback N'));
+export const rollback: SlashCommand = async (shell, argument) => {
+  const [checkpoint, acceptHead] = takeAcceptHead(argument);
+  const result = await restore({ dir: shell.dir, acceptHead }, required(checkpoint, '/rollback N'));
   // What the last run did is no longer what the files hold.
   shell.last = undefined;
-  shell.tell(rollbackLines(checkpoint, result, shell.t, (words) => `/${words}`));
+  shell.tell(rollbackLines(checkpoint, result, shell.t, slashCommands(shell.dir)));
 };
 
 export const runs: SlashCommand = async (shell) =>

@@ -1,0 +1,47 @@
+import type { DurableEvent } from '../events.ts';
+
+/** Who changed which file, by paths from the run's folder. */
+export interface FileOwnership {
+  worker: Set<string>;
+  /** Those of the Worker's that the user could have changed just as well. */
+  doubtful: Set<string>;
+  /** What the user has changed since the run began, and what they had not committed then. */
+  user: Set<string>;
+  uncommitted: Set<string>;
+  /** What the checks made, and nobody has edited since. It is nobody's work. */
+  generated: Set<string>;
+}
+
+export const noOwners = (): FileOwnership => ({
+  worker: new Set(),
+  doubtful: new Set(),
+  user: new Set(),
+  uncommitted: new Set(),
+  generated: new Set(),
+});
+
+/** Only these are ever put back. */
+export const isWorkersAlone = ({ worker, user }: FileOwnership, path: string): boolean =>
+  worker.has(path) && !user.has(path);
+
+function addWork(files: FileOwnership, changed: string[], doubtful: Set<string>): void {
+  for (const path of changed) {
+    if (!doubtful.has(path)) files.doubtful.delete(path);
+    else if (!files.worker.has(path)) files.doubtful.add(path);
+    files.worker.add(path);
+    files.generated.delete(path);
+  }
+}
+
+export function applyOwnership(files: FileOwnership, event: DurableEvent): void {
+  if ('edited' in event) for (const path of event.edited ?? []) files.user.add(path);
+  if (event.type === 'run.started') files.uncommitted = new Set(event.uncommitted);
+  if (event.type === 'checkpoint') addWork(files, event.changed, new Set(event.doubtful));
+  if (event.type === 'landed') addWork(files, event.changed, new Set());
+  if (!('created' in event)) return;
+  for (const path of event.created ?? []) {
+    files.generated.add(path);
+    files.worker.delete(path);
+    files.doubtful.delete(path);
+  }
+}
