@@ -1,13 +1,14 @@
 import type { Catalogue } from '../i18n/index.ts';
+import { inert } from '../util/inert.ts';
 import type { Bundle } from './bundle.ts';
 import { excerpt } from './patch-excerpt.ts';
 import { reportOf } from './run-report.ts';
 import { criterionText, iterationSection, overview, titleOf } from './sections.ts';
 import type { Section } from './summary.ts';
 
-/** Model text stays text: no markup, link, image or mention of it survives. */
+/** Model text stays text: no markup, link, image, mention or terminal escape of it survives. */
 const literal = (text: string): string =>
-  text
+  inert(text)
     .replace(/\s*\n\s*/g, ' ')
     .replace(/[\\`*_[\]<>&|~#!$]|^[-+=]|(?<=^\d+)[.)]|:(?=\/\/)/g, '\\$&')
     .replace(/@(?=\w)/g, '@\u200B');

@@ -1,11 +1,7 @@
-import { stripVTControlCharacters } from 'node:util';
 import { Chalk, type ChalkInstance } from 'chalk';
+import { escapeControls, inert } from '../util/inert.ts';
 
-// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it removes
-const CONTROLS = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g;
-
-/** Text from a model, a tool or a repository, with nothing left that a terminal would act on. */
-export const inert = (text: string): string => stripVTControlCharacters(text).replace(CONTROLS, '');
+export { inert };
 
 export const oneLine = (text: string): string => inert(text).replace(/\s+/g, ' ').trim();
 
@@ -18,7 +14,8 @@ export const colours = (stream: { isTTY?: boolean }, env: NodeJS.ProcessEnv): Ch
   new Chalk({ level: stream.isTTY && !env.NO_COLOR && env.TERM !== 'dumb' ? 1 : 0 });
 
 export const printLines = (lines: string[]): void => void process.stdout.write(`${inert(lines.join('\n'))}\n`);
-export const printJson = (value: unknown): void => void process.stdout.write(`${JSON.stringify(value)}\n`);
+export const printJson = (value: unknown): void =>
+  void process.stdout.write(`${escapeControls(JSON.stringify(value))}\n`);
 
 /** A pipe gets the exact text. A terminal gets nothing that it would act on. */
 export const printVerbatim = (text: string): void =>

@@ -107,6 +107,38 @@ test('the Markdown report keeps model text and file contents inert', async () =>
   expect(stdout.replace(/^(`{3,})diff\n.*?\n\1$/gms, '')).not.toMatch(/(?<!\\)[<[`]|http:\/\//);
 });
 
+test('no export and no JSON holds a raw control character, and JSON loses nothing', async () => {
+  const text = 'a\x1b[31mb\x1b]0;title\x07c\u009b2Jd\u202ee\u2066f\x7fg\rh';
+  const { cli, terminal, read } = await setUp({
+    worker: [[write('note.txt', `${text}\nwindows\r\nend\n`)]],
+    evaluator: [[verdict('DONE', { reason: `\x1b[0m# <\x07b> ${text}` })]],
+  });
+  const printed = async (...args: string[]) => {
+    const { stdout } = await cli(args);
+    expect.soft(stdout, args.join(' ')).not.toMatch(/(?![\n\t])[\p{Cc}\u202e\u2066]/u);
+    return stdout;
+  };
+
+  expect(
+    parseEvents(await printed(text, '-b', 'claude', '--check', 'cat note.txt; test -f note.txt', '--json'))[0].goal,
+  ).toBe(text);
+  expect(JSON.parse(await printed('show', '--json')).goal).toBe(text);
+  expect(JSON.parse(await printed('runs', '--json')).goal).toBe(text);
+  const exported = await printed('export', '--format', 'json');
+  expect(JSON.parse(exported).patches[1]).toContain(text);
+  expect(await printed('export', '--format', 'html')).toContain('d\\u202ee');
+  const markdown = await printed('export');
+  expect(markdown).toContain('- \\# \\<b\\> abcdefgh');
+  expect(markdown).toContain('+a\\u001b[31mb');
+  expect(markdown).toContain('+windows\n');
+
+  await cli(['export', '-o', 'run.json']);
+  expect(read('run.json').trim()).toBe(exported);
+  const term = terminal(['export', '--format', 'json']);
+  await term.shows('"images"');
+  expect(term.seen.raw.trim()).toBe(exported);
+});
+
 test('the HTML report opens in Chromium, light and dark, in both languages, and runs and fetches nothing', async () => {
   const { cli, root } = await finishedRun();
   const browser = await openBrowser();

@@ -1,5 +1,6 @@
 import Mustache from 'mustache';
 import type { Catalogue } from '../../i18n/index.ts';
+import { inert } from '../../util/inert.ts';
 import type { Bundle } from '../bundle.ts';
 import { excerpt, lineKind } from '../patch-excerpt.ts';
 import { reportOf } from '../run-report.ts';
@@ -15,7 +16,7 @@ const UNFOLDED = 12;
 export function htmlReport({ events, patches, images }: Bundle, t: Catalogue): string {
   const report = reportOf(events);
   const { iterations } = report;
-  return Mustache.render(template, {
+  const view = {
     style,
     lang: t.language,
     text: { ...t.report, screenshot: t.preview.screenshot },
@@ -46,5 +47,6 @@ export function htmlReport({ events, patches, images }: Bundle, t: Catalogue): s
         })),
       };
     }),
-  });
+  };
+  return Mustache.render(template, view, {}, { escape: (value) => Mustache.escape(inert(String(value))) });
 }
