@@ -2,6 +2,7 @@ import packageJson from '../../package.json' with { type: 'json' };
 import { preferredLanguage } from '../config/layers.ts';
 import { explain, UsageError } from '../i18n/errors.ts';
 import { type Catalogue, catalogues, LANGUAGES } from '../i18n/index.ts';
+import { watchStdout } from '../ui/terminal/stdout.ts';
 import { commandNamed } from './commands.ts';
 import { EXIT_CODES } from './exit-codes.ts';
 import { helpText } from './help.ts';
@@ -19,11 +20,18 @@ async function dispatch(t: Catalogue): Promise<number> {
   return action(invocation, t);
 }
 
-// A closed pipe or terminal must not end a run halfway through a step.
-for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
-
 const asked = LANGUAGES.find((language) => language === String(values.lang).toLowerCase());
 const t = catalogues[asked ?? (await preferredLanguage(String(values.dir ?? '.'), process.env))];
+
+// Output that cannot be written must not end a run halfway through a step.
+process.stderr.on('error', () => {});
+watchStdout((error) => {
+  process.stderr.write(`agentforge: ${t.usage.outputLost(error.message)}\n`);
+  process.on('exit', () => {
+    process.exitCode ||= EXIT_CODES.failed;
+  });
+});
+
 try {
   process.exitCode = await dispatch(t);
 } catch (error) {

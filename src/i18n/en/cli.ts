@@ -112,4 +112,8 @@ export const usage = {
   extraOperand: (operand: string, form: string) =>
     `Unexpected argument "${operand}". Put text with spaces in quotes: ${form}`,
   missingOperand: (form: string) => `An argument is missing. The form is: ${form}`,
+  outputLost: (detail: string) =>
+    `Cannot write to stdout (${detail}), so the output is incomplete. Free some space, or send it elsewhere. A run under way goes on, and "agentforge show" reports on it.`,
+  notSaved: (path: string, detail: string) =>
+    `Cannot save ${path} (${detail}). Any file that was there is unchanged. Free some space, or name another place.`,
 };

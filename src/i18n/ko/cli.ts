@@ -113,4 +113,8 @@ export const usage: Catalogue['usage'] = {
   extraOperand: (operand, form) =>
     `예상하지 못한 인수입니다: "${operand}". 공백이 있는 글은 따옴표로 감싸세요: ${form}`,
   missingOperand: (form) => `인수가 빠졌습니다. 형식: ${form}`,
+  outputLost: (detail) =>
+    `표준 출력에 쓸 수 없어 출력이 불완전합니다 (${detail}). 공간을 확보하거나 다른 곳으로 출력하세요. 진행 중인 실행은 계속되며 "agentforge show"로 볼 수 있습니다.`,
+  notSaved: (path, detail) =>
+    `${path} 파일을 저장할 수 없습니다 (${detail}). 원래 있던 파일은 그대로입니다. 공간을 확보하거나 다른 위치를 지정하세요.`,
 };
