@@ -14,6 +14,7 @@ export const KEY = {
   backspace: '\x7f',
   ctrlC: '\x03',
   ctrlD: '\x04',
+  ctrlZ: '\x1a',
 };
 
 interface Options {

@@ -1,6 +1,7 @@
 import { oneLine } from '../text.ts';
 import { toAscii } from './ascii.ts';
-import { StdinBuffer, truncateToWidth, visibleWidth } from './toolkit.ts';
+import { JobControl } from './job-control.ts';
+import { matchesKey, StdinBuffer, truncateToWidth, visibleWidth } from './toolkit.ts';
 
 export interface Frame {
   lines: string[];
@@ -25,6 +26,8 @@ const atomically = (output: string, showCursor: boolean): string =>
  */
 export class Screen {
   readonly #keys = new StdinBuffer({ timeout: 10 });
+  readonly #job = new JobControl({ leave: (late) => this.#leave(late), enter: () => this.#enter() });
+  #title: string | undefined;
   #drawn: Frame = { lines: [] };
   #active = false;
   #fullScreen = false;
@@ -34,7 +37,7 @@ export class Screen {
     private readonly client: Client,
     private readonly ascii: boolean,
   ) {
-    this.#keys.on('data', (key) => client.onKey(key));
+    this.#keys.on('data', (key) => (matchesKey(key, 'ctrl+z') ? this.#job.suspend() : client.onKey(key)));
     this.#keys.on('paste', (text) => client.onKey(`${CSI}200~${text}${CSI}201~`));
   }
 
@@ -51,24 +54,28 @@ export class Screen {
     process.on('exit', this.stop);
     process.stdout.on('resize', this.#onResize);
     if (process.stdin.isTTY) process.stdin.setRawMode(true).setEncoding('utf8').on('data', this.#onInput).resume();
-    this.#write(`${CSI}22;0t${CSI}?2004h`);
-    this.draw();
+    this.#job.start();
+    this.#enter();
   }
 
   /** Gives the terminal back as it was. It also runs on a crash, before Node prints the error. */
   readonly stop = (): void => {
     if (!this.#active) return;
-    this.setFullScreen(false);
-    this.#write(`${this.#eraseInline()}${CSI}?2004l${CSI}?25h${CSI}23;0t`);
+    const { isSuspended } = this.#job;
+    if (!isSuspended) this.#leave(false);
+    this.#job.stop();
+    this.#fullScreen = false;
     this.#active = false;
     process.off('exit', this.stop);
     process.stdout.off('resize', this.#onResize);
-    if (process.stdin.isTTY) process.stdin.off('data', this.#onInput).pause().setRawMode(false);
+    if (!process.stdin.isTTY) return;
+    process.stdin.off('data', this.#onInput).pause();
+    if (!isSuspended) process.stdin.setRawMode(false);
   };
 
   setFullScreen(fullScreen: boolean): void {
     if (fullScreen === this.#fullScreen) return;
-    this.#write(fullScreen ? `${this.#eraseInline()}${CSI}?1049h` : `${CSI}?1049l`);
+    if (!this.#job.isSuspended) this.#write(fullScreen ? `${this.#eraseInline()}${CSI}?1049h` : `${CSI}?1049l`);
     this.#fullScreen = fullScreen;
     this.#drawn = { lines: [] };
   }
@@ -80,7 +87,8 @@ export class Screen {
   }
 
   setTitle(title: string): void {
-    this.#write(`\x1b]0;${oneLine(title)}\x07`);
+    this.#title = title;
+    if (!this.#job.isSuspended) this.#write(`\x1b]0;${oneLine(title)}\x07`);
   }
 
   ringBell(): void {
@@ -95,7 +103,7 @@ export class Screen {
   draw(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    if (!this.#active) return;
+    if (!this.#active || this.#job.isSuspended) return;
     const { columns, rows } = this;
     const wanted = this.client.render(columns, rows);
     const lines = wanted.lines
@@ -110,6 +118,19 @@ export class Screen {
       ),
     );
     this.#drawn = { lines, cursor };
+  }
+
+  #enter(): void {
+    this.#write(`${CSI}22;0t${CSI}?2004h${this.#fullScreen ? `${CSI}?1049h` : ''}`);
+    if (this.#title !== undefined) this.setTitle(this.#title);
+    this.draw();
+  }
+
+  #leave(late: boolean): void {
+    // By then, the lines above the cursor may be the shell's.
+    if (late) this.#drawn = { lines: [], cursor: { row: 0, column: 0 } };
+    this.#write(`${this.#fullScreen ? `${CSI}?1049l` : this.#eraseInline()}${CSI}?2004l${CSI}?25h${CSI}23;0t`);
+    this.#drawn = { lines: [] };
   }
 
   #changedRows(lines: string[], { row, column }: Required<Frame>['cursor']): string {
