@@ -1,7 +1,10 @@
-import { formatInteraction, parseInteraction } from '../checks/preview/interactions.ts';
-import { UsageError } from '../i18n/errors.ts';
-import { type Catalogue, catalogues } from '../i18n/index.ts';
+import { formatInteraction } from '../checks/preview/interactions.ts';
+import type { Catalogue } from '../i18n/index.ts';
 import type { Interaction, Source } from '../values.ts';
+import { checkScript } from './check-script.ts';
+import { kindOf } from './headings.ts';
+import { escapeItem, hangingIndent, hasMarker } from './item-text.ts';
+import type { PlanReading } from './reading.ts';
 
 export interface Plan {
   goal: string;
@@ -12,121 +15,70 @@ export interface Plan {
   interactions?: Interaction[];
   /** The steps, decisions and whatever else the plan says, as Markdown. Every role sees it, and none judges it. */
   notes: string;
+  /** Set if the plan was read from a file. */
+  reading?: PlanReading;
 }
 
-type Part = 'goal' | 'criteria' | 'checks' | 'interactions';
-
-const OTHER_HEADINGS: Record<Part, string[]> = {
-  goal: ['objective'],
-  criteria: ['criteria', 'acceptance', 'requirements', '기준', '인수 기준', '수용 기준', '요구사항'],
-  checks: ['check', '검증'],
-  interactions: [],
-};
-const HEADING = /^ {0,3}#{1,6}[ \t]*(.*?)[\s#:]*$/;
-const NOTES_HEADING = /^(notes?|steps|risks|메모|참고|단계)$/i;
-const FENCE = /^\s*(```|~~~)/;
-const ITEM = /^ ?(?:[-*+•]|\d+[.)]|C\d+[.:)])\s+(?:\[[ xX]\]\s+)?(?:C\d+[.:]\s+)?/;
-
-function partNamed(heading: string): Part | undefined {
-  const name = heading
-    .replace(/[*_]|^\d+[.)]/g, '')
-    .trim()
-    .normalize('NFKC')
-    .toLowerCase();
-  const namesOf = (part: Part): string[] => [
-    ...Object.values(catalogues).map((t) => t.plan.headings[part].toLowerCase()),
-    ...OTHER_HEADINGS[part],
-  ];
-  return (Object.keys(OTHER_HEADINGS) as Part[]).find((part) => namesOf(part).includes(name));
-}
-
-/** A list's items. Indented lines belong to the item above, and in a list with no markers each line is an item. */
-function itemsOf(lines: string[]): string[] {
-  const written = lines.filter((line) => line.trim() !== '');
-  const margin = Math.min(...written.map((line) => line.search(/\S/)));
-  const flush = written.map((line) => line.slice(margin).trimEnd());
-  const hasMarkers = flush.some((line) => ITEM.test(line));
-  const items: string[] = [];
-  for (const line of flush) {
-    const continues = hasMarkers && !ITEM.test(line) && items.length > 0;
-    items.push(continues ? `${items.pop()}\n${line.trim()}` : line.replace(ITEM, '').trim());
-  }
-  return items.filter(Boolean);
-}
-
-/** One command a line, bare, in backticks or in a code block. */
-const commandsOf = (lines: string[]): string[] =>
-  lines
-    .filter((line) => !FENCE.test(line))
-    .map((line) => line.trim().replace(ITEM, '').replace(/^\$ /, ''))
-    .map((line) => /^(`+) ?(.+?) ?\1(?!`)/.exec(line)?.[2] ?? line)
-    .filter((line) => line !== '' && !line.startsWith('#'));
-
-/** Reads a plan that was saved or written by hand. Its headings may be in either language, in any case and at any level. */
-export function parsePlan(text: string, source: string): Plan {
-  const parts: Record<Part | 'notes', string[]> = { goal: [], criteria: [], checks: [], interactions: [], notes: [] };
-  let current = parts.goal;
-  /** The level of the heading whose list is being read. Deeper headings only group its items. */
-  let listLevel = Number.POSITIVE_INFINITY;
-  let fenced = false;
-  let title: string | undefined;
-  for (const line of text.split(/\r?\n/)) {
-    if (FENCE.test(line)) fenced = !fenced;
-    const heading = fenced ? undefined : HEADING.exec(line)?.[1];
-    const part = heading === undefined ? undefined : partNamed(heading);
-    const isTitle =
-      heading !== undefined && !part && title === undefined && Object.values(parts).flat().join('').trim() === '';
-    const level = line.trimStart().search(/[^#]|$/);
-    if (isTitle) title = heading;
-    else if (heading === undefined) current.push(line);
-    else if (part) [current, listLevel] = [parts[part], part === 'goal' ? Number.POSITIVE_INFINITY : level];
-    else if (level <= listLevel || NOTES_HEADING.test(heading)) {
-      [current, listLevel] = [parts.notes, Number.POSITIVE_INFINITY];
-      current.push(line);
-    }
-  }
-
-  const criteria = itemsOf(parts.criteria);
-  if (criteria.length === 0) throw new UsageError((t) => t.plan.noCriteria(source));
-  const interactions = itemsOf(parts.interactions).map((line) => {
-    const step = parseInteraction(line);
-    if (!step) throw new UsageError((t) => t.plan.badInteraction(source, line));
-    return step;
-  });
-  const described = parts.goal
-    .join('\n')
-    .replace(/^\\(?=[#`~\\])/gm, '')
-    .trim();
-  return {
-    goal: described || title || (criteria[0] ?? ''),
-    criteria,
-    checks: commandsOf(parts.checks),
-    interactions,
-    notes: parts.notes.join('\n').trim(),
-  };
-}
+/** The info string of a fence that is run exactly as it is written. */
+export const VERBATIM = 'sh verbatim';
 
 export const numbered = (items: string[]): string =>
-  items.map((item, index) => `${index + 1}. ${item.replaceAll('\n', '\n    ')}`).join('\n');
+  items
+    .map((item, index) => {
+      const marker = `${index + 1}. `;
+      return marker + item.replaceAll('\n', `\n${' '.repeat(hangingIndent(marker))}`);
+    })
+    .join('\n');
 
 export const formatSource = ({ title, url }: Source): string => `${title} <${url}>`;
 
 /** The sources that a plan's notes list. */
 export const sourcesIn = (notes: string): Source[] =>
-  [...notes.matchAll(/^\d+\. (.+) <(https:\/\/arxiv\.org\/\S+)>$/gm)].map(([, title = '', url = '']) => ({
+  [...notes.matchAll(/^(?:> )*\d+\. (.+) <(https:\/\/arxiv\.org\/\S+)>$/gm)].map(([, title = '', url = '']) => ({
     title,
     url,
   }));
 
+export function fenced(code: string, info: string): string {
+  const longest = (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${info}\n${code}\n${fence}`;
+}
+
+/** Whether a line of the goal could pass for a heading, a fence, a rule or a comment. */
+const isStructure = (line: string): boolean =>
+  /^\s*(?:[#`~\\<]|[-=*_][-=*_\s]*$)/.test(line) || (/[:*_)]\s*$/.test(line) && kindOf(line) !== undefined);
+
+const escapeGoal = (goal: string): string => goal.replace(/^.+/gm, (line) => (isStructure(line) ? `\\${line}` : line));
+
+export const unescapeGoal = (text: string): string =>
+  text.replace(/^\\(.+)/gm, (line, rest: string) => (isStructure(rest) ? rest : line));
+
+/** Notes that could be read back as part of the goal, or as criteria or checks, are written as a quotation. */
+function formatNotes(notes: string, t: Catalogue): string {
+  const isRisky = (line: string): boolean =>
+    /^ {0,3}(?:```|~~~|<!--|#\s|===)/.test(line) ||
+    (!hasMarker(line) && !line.startsWith('>') && /^(?:goal|criteria|checks|interactions)$/.test(kindOf(line) ?? ''));
+  const lines = notes.split('\n');
+  if (notes === '' || (notes.startsWith('## ') && !lines.some(isRisky))) return notes;
+  return `## ${t.plan.headings.notes}\n\n${lines.map((line) => `> ${line}`.trimEnd()).join('\n')}`;
+}
+
+/** A fence is one script, so each check has an item or a fence of its own. */
+function formatChecks(checks: string[]): string {
+  if (checks.every((check) => /^[^`\n$][^`\n]{0,999}$/.test(check)))
+    return checks.map((check) => `- \`${check}\``).join('\n');
+  return checks.map((check) => fenced(check, checkScript(check).command === check ? 'sh' : VERBATIM)).join('\n\n');
+}
+
 export function formatPlan({ goal, criteria, checks, interactions = [], notes }: Plan, t: Catalogue): string {
   const { headings } = t.plan;
   const sections = [
-    // A line of the goal must not pass for a heading or a code fence.
-    `## ${headings.goal}\n\n${goal.replace(/^\s*(?=[#`~\\])/gm, '\\')}`,
-    notes,
-    `## ${headings.criteria}\n\n${numbered(criteria)}`,
+    `## ${headings.goal}\n\n${escapeGoal(goal)}`,
+    formatNotes(notes, t),
+    `## ${headings.criteria}\n\n${numbered(criteria.map(escapeItem))}`,
     interactions.length > 0 && `## ${headings.interactions}\n\n${numbered(interactions.map(formatInteraction))}`,
-    checks.length > 0 && `## ${headings.checks}\n\n\`\`\`sh\n${checks.join('\n')}\n\`\`\``,
+    checks.length > 0 && `## ${headings.checks}\n\n${formatChecks(checks)}`,
   ];
   return `${sections.filter(Boolean).join('\n\n')}\n`;
 }

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { catalogues } from '../../src/i18n/index.ts';
-import { formatPlan, parsePlan } from '../../src/plan/plan-file.ts';
+import { parsePlan } from '../../src/plan/parse-plan.ts';
+import { formatPlan } from '../../src/plan/plan-file.ts';
 import { anyText, holds } from '../support/properties.ts';
 
 const EXPECTED = {
@@ -47,13 +48,17 @@ test('a plan without criteria is refused with the heading to add', () => {
 
 test('a saved plan reads back, in either language', () => {
   const line = anyText.map((text) => `x${text.replace(/\s/g, '')}`);
-  const goal = fc
-    .array(fc.oneof(line, fc.constantFrom('## Checks', '```', '\\#')), { minLength: 1 })
-    .map((lines) => lines.join('\n'));
+  const markdown = fc.constantFrom(
+    ...['## Checks', '```', '\\#', '---', '===', '', 'Criteria:', '**Out of scope**', '<!-- a', '-->', '- a', '  b'],
+    ...['[x] a', 'C1: a', 'Given a', 'Then b', 'Out of scope: a', '| a |\n|-|', '$ a', 'a # b', '`a`', 'cd a'],
+  );
+  const text = fc
+    .array(fc.oneof(line, markdown), { minLength: 1, maxLength: 4 })
+    .map((lines) => lines.join('\n').trim() || 'x');
   const plans = fc.record({
-    goal,
-    criteria: fc.array(line, { minLength: 1 }),
-    checks: fc.array(line),
+    goal: text,
+    criteria: fc.array(text, { minLength: 1 }),
+    checks: fc.array(text),
     interactions: fc.array(
       fc.oneof(
         anyText.map((text) => ({ action: 'type', target: `#${text}`, text })),
@@ -67,7 +72,14 @@ test('a saved plan reads back, in either language', () => {
     fc.property(
       plans,
       fc.constantFrom(catalogues.en, catalogues.ko),
-      (plan, t) => void expect(parsePlan(formatPlan(plan, t), 'plan.md')).toEqual(plan),
+      (plan, t) => void expect(parsePlan(formatPlan(plan, t), 'plan.md')).toMatchObject(plan),
     ),
   );
+});
+
+test('the hundredth criterion keeps its fence', () => {
+  const criteria = Array.from({ length: 101 }, (_, index) => `Case ${index}\n\n\`\`\`\n- a\n\`\`\``);
+  const saved = formatPlan({ goal: 'A', criteria, checks: [], notes: '' }, catalogues.en);
+
+  expect(parsePlan(saved, 'plan.md').criteria).toEqual(criteria);
 });
