@@ -17,7 +17,7 @@ const PROSE =
   /\s(?:the|an|is|are|be|has|it|its|that|sure|should|must|and|or|with|without|to|of|on|in|for|if|no|not|pass|passes|passing|succeeds|works|fails|exists|manually|[가-힣]+)(?=[\s,]|$)|[\p{L})][.:?!]$|\p{L}, /u;
 const CODE_SPAN = /^(`+)(?!`)(.{1,8000}?)(?<!`)\1(?!`)/;
 const CHECK_LABEL =
-  /^\**(?:(?:unit|e2e|integration|run) )?(?:tests?|lint|types|type[ -]?check|build|format|run|테스트|린트|빌드)\**:\** +(?=`.*`$)/i;
+  /^\**(?:(?:unit|e2e|integration|run) )?(?:tests?|lint|types|type[ -]?check|build|format|run|backend|frontend|테스트|린트|빌드)\**:\** +(?=`.*`$)/i;
 
 /** For text that nothing marks as code. A doubtful line counts as a sentence, since running one could do harm. */
 function looksLikeCommand(text: string): boolean {

@@ -3,17 +3,17 @@ import { catalogues } from '../i18n/index.ts';
 /** What each kind of section is called, here and in other spec tools. The first match counts. */
 const NAMES = {
   outOfScope:
-    /out[ -]of[ -]scope.*|not in scope|non[ -]?(goals?|scope|requirements)|exclusions|excluded|not included|won't (do|have)|what we('re| are) not doing|deferred|future( (work|scope|requirements|enhancements|considerations))?|범위(밖|외|제외)(항목|사항)?|비(범위|목표)|제외(범위|사항|항목|대상)?|하지않(을|는)(것|일)|향후(과제|계획)/,
-  /** Reports and withdrawn text. A heading such as "Requirements" below one of these asks for nothing. */
+    /out[ -]of[ -]scope( (items|(for|in) .*))?|not in scope|non[ -]?(goals?|scope|requirements)|exclusions|excluded|not included|won't (do|have)|what we('re| are) not doing|deferred|future( (work|scope|requirements|enhancements|considerations))?|범위(밖|외|제외)(항목|사항)?|비(범위|목표)|제외(범위|사항|항목|대상)?|하지않(을|는)(것|일)|향후(과제|계획)/,
+  /** Reports, preconditions and withdrawn text. A box or a "Requirements" below one of these asks for nothing. */
   record:
-    /(removed|renamed) requirements|dev notes|dev agent record|qa results|senior developer review|change ?log|final summary|post-completion|변경이력/,
+    /(removed|renamed) requirements|dev notes|dev agent record|qa results|senior developer review|prerequisites|final summary|post-completion/,
   goal: /goal|objective/,
   criteria:
     /((acceptance|success|completion|exit|done) )?criteria|acceptance criteria (for|checklist).*|acceptance( (scenarios|tests|checklist))?|acs?|definition of done|dod|done when|((added|modified|functional|non[ -]?functional|product|user|business|core|key) )?requirements|(완료|인수|수용|수락|승인|성공|합격)(기준|조건)|기준|완료의?정의|(비?기능적?)?요구사항/,
   checks: /checks?|(check|validation|verification|test) commands?|검증|(검증|검사|테스트)명령어?/,
   interactions: /interactions/,
   verification:
-    /((manual|automated|final) )?(verification|validation)( (plan|steps|criteria|checklist))?|test plan|how to (test|verify)|expected (behaviou?r|results?)|검증(기준|방법|계획|항목)|확인(방법|사항)|테스트계획|(기대|예상)(동작|결과)/,
+    /((manual|automated|final) )?(verification( checklist)?|validation)( (plan|steps|criteria))?|test plan|how to (test|verify)|expected (behaviou?r|results?)|검증(기준|방법|계획|항목)|확인(방법|사항)|테스트계획|(기대|예상)(동작|결과)/,
   tasks: /tasks?|task list|to[ -]?dos?|checklist|implementation (steps|tasks)|할일(목록)?|작업(목록|항목)?|체크리스트/,
   summary: /overview|summary|description|introduction|purpose|why|(user )?story|개요|요약|설명|소개|목적/,
   background:
@@ -21,6 +21,9 @@ const NAMES = {
 };
 
 export type Kind = keyof typeof NAMES;
+
+/** "Future" or "Excluded" may just as well begin a requirement. */
+export const PLAINLY_EXCLUDES = /scope|goal|범위|비목표/i;
 
 const MAX_NAME_CHARS = 120;
 const NUMBERING = /^(?:\d+(?:[.-]\d+)*[.)]?|[ivx]+[.)]|[a-z][.)]) ?/;
@@ -58,6 +61,7 @@ export function kindOf(heading: string): Kind | undefined {
   if (kind === 'checks' && /manual|by hand|not run|수동/.test(plain)) return 'verification';
   // What is run or played needs its exact name: "Check: the logs" is no list of commands.
   const first = kindNamed(name.split(/[:/&]| - | and | 및 /)[0] ?? '');
+  if (!kind && first === 'outOfScope') return PLAINLY_EXCLUDES.test(name) ? first : undefined;
   return kind ?? (first === 'checks' || first === 'interactions' || first === 'goal' ? undefined : first);
 }
 

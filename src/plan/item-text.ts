@@ -1,7 +1,7 @@
-import { kindOf } from './headings.ts';
+import { kindOf, PLAINLY_EXCLUDES } from './headings.ts';
 
 const BULLET = /^\s*(?:[-*+•◦▪·‣●○–]|\d{1,9}[.)]|C\d+[.:)])(?:\s+|$)/;
-const BOX = /^(?:\[([ xX~-]?)\]|[☐□]|([☑☒]))(?:\s+|$)/;
+const BOX = /^(?:\[([\sxX~-]?)\]|[☐□]|([☑☒]))(?:\s+|$)/;
 /** The run numbers its criteria itself. */
 const OWN_ID = /^C\d+[.:]\s+/;
 
@@ -31,7 +31,10 @@ export const scenarioWord = (text: string): string | undefined =>
   /^[*_]{0,3}(given|when|then|and|but)(?![a-z-])/i.exec(text)?.[1]?.toLowerCase();
 
 /** As in `Out of scope: printing`. */
-export const isOutOfScope = (text: string): boolean => kindOf(/^[^:\n]*/.exec(text)?.[0] ?? '') === 'outOfScope';
+export function isOutOfScope(text: string): boolean {
+  const label = /^[^:\n]*/.exec(text)?.[0] ?? '';
+  return PLAINLY_EXCLUDES.test(label) && kindOf(label) === 'outOfScope';
+}
 
 /** A template's `...`, a rule or a lone comment. */
 export const isEmpty = (text: string): boolean => !/[\p{L}\p{N}]/u.test(text) || /^<!--[^>]*-->$/.test(text);

@@ -31,9 +31,9 @@ function titleOf(root: Section): Section | undefined {
   if (first.level > 1 && /^(?:\d+[.)]|(?:phase|task) \d)/i.test(first.title)) return undefined;
   const kind = kindOf(first.title);
   if (kind === 'criteria') return first.level === 1 && hasCriteriaBelow(first) ? first : undefined;
-  return kind === undefined || (first.level === 1 && isRead(first) && /^(?:summary|tasks)$/.test(kind))
-    ? first
-    : undefined;
+  if (kind === 'goal' || kind === 'checks' || kind === 'interactions') return undefined;
+  const isOnlyTop = first.level === 1 && root.sections.length === 1;
+  return kind === undefined || isOnlyTop ? first : undefined;
 }
 
 function stepsIn(section: Section, lines: string[]): Found[] {
@@ -59,7 +59,7 @@ function stepsIn(section: Section, lines: string[]): Found[] {
 function parseMarkdown(lines: string[], source: string): Plan {
   const root = sectionsOf(lines, isSectionName);
   const title = titleOf(root);
-  const sections = within(root, isRead);
+  const sections = within(root, (section) => section === title || isRead(section));
   const named = (kind: Kind): Section[] => sections.filter((section) => kindOf(section.title) === kind);
   const left = new Leftovers(lines);
 
@@ -105,7 +105,7 @@ function parseMarkdown(lines: string[], source: string): Plan {
       checksFrom: checkLists.flatMap(({ section, read }) => (read.some(({ runs }) => runs) ? section.title : [])),
       notRun: underChecks.flatMap((reading) => (reading.runs || left.isTaken(reading) ? [] : reading.text)),
       outOfScope: [
-        ...titlesOf(within(root).filter((section) => kindOf(section.title) === 'outOfScope')),
+        ...titlesOf(within(root).filter((section) => section !== title && kindOf(section.title) === 'outOfScope')),
         ...excludedItems.map(({ text }) => text),
       ],
       background: titlesOf(

@@ -35,9 +35,11 @@ function quoted(texts: string[]): string {
 export function describeReading({ reading, criteria, checks }: Plan): Message | undefined {
   if (!reading) return undefined;
   const { source, basis, ticked, criteriaFrom, checksFrom, outOfScope, background, notRun } = reading;
+  // A run keeps one of each text.
+  const count = (texts: string[]): number => new Set(texts).size;
   return ({ plan: { read } }) =>
     [
-      read.counts(source, criteria.length, quoted(criteriaFrom), checks.length, quoted(checksFrom)),
+      read.counts(source, count(criteria), quoted(criteriaFrom), count(checks), quoted(checksFrom)),
       (basis === 'verification' || basis === 'tasks') && read.instead[basis],
       ticked > 0 && (basis === 'tasks' || basis === 'stories' ? read.tickedTasks : read.tickedCriteria)(ticked),
       notRun.length > 0 && read.notRun(quoted(notRun)),

@@ -85,7 +85,8 @@ function tokensOf(lines: string[], isName: NameTest): Token[] {
   const interrupting = { alt: ['paragraph', 'blockquote'] };
   parser.block.ruler.before('table', 'markup', markup, interrupting);
   parser.block.ruler.after('heading', 'loose_heading', heading, interrupting);
-  return parser.parse(lines.join('\n'), {});
+  // Text copied from a web page has no-break spaces after its markers.
+  return parser.parse(lines.join('\n').replace(/^([-*+]|\d+[.)])\u00a0/gm, '$1 '), {});
 }
 
 /** The file as a tree of sections. Blocks name their lines, so that text can be passed on as it was written. */

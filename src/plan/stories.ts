@@ -5,15 +5,15 @@ import { fenced, type Plan } from './plan-file.ts';
 
 const text = z.string().trim();
 const storiesSchema = z.looseObject({
-  project: text.optional(),
-  description: text.optional(),
+  project: text.nullish(),
+  description: text.nullish(),
   userStories: z
     .array(
       z.looseObject({
-        id: z.union([text, z.number()]).optional(),
-        title: text.optional(),
+        id: z.union([text, z.number()]).nullish(),
+        title: text.nullish(),
         acceptanceCriteria: z.array(text.min(1)).min(1),
-        passes: z.boolean().optional(),
+        passes: z.boolean().nullish(),
       }),
     )
     .min(1),

@@ -15,6 +15,7 @@ test.each<[string, string[]]>([
   ['```console\n$ npm test\n> web@1.0 test\n3 passed\n$ make\n```', ['npm test && make']],
   ['```sh\nmake || make clean\n./try.sh\n```', ['make || make clean || exit;\n./try.sh || exit;']],
   ['1. Build it:\n   ```sh\n   make\n   ```\n2. Lint: `npm run lint`', ['make', 'npm run lint']],
+  ['- Backend: `cargo test`', ['cargo test']],
   ['    cd web\n    npm test', ['cd web && npm test']],
   [
     '- `mytool verify`\n- `npm test` passes\n- pytest -q\n- ./try.sh',

@@ -72,6 +72,12 @@ test.each<[string, string, string[]]>([
   ],
   ['a demand beside a list', '- A\n\nIt must also be quick.', ['A', 'It must also be quick.']],
   ['a list above the tasks', '- A\n### Task 1: Store loans\n- [ ] Edit db.js', ['A']],
+  ['text from a web page', '- A\n-\u00a0[\u00a0]\u00a0B', ['A', 'B']],
+  [
+    'items that only sound excluded',
+    '- Future and past dates fail\n- Excluded: hidden files\n- Out of scope names are flagged',
+    ['Future and past dates fail', 'Excluded: hidden files', 'Out of scope names are flagged'],
+  ],
   ['bullets from a word processor', '• A\n• B', ['A', 'B']],
   ['entities beside requirements', '### Functional\n- A\n### Key Entities\n- Loan', ['A']],
 ])('criteria written as %s', (_, body, criteria) => {
@@ -109,6 +115,7 @@ test.each<[string, string[]]>([
   ['## Work\n- [ ] A\n  - [x] B\n- [x] C\n  - [ ] D\n```\n- [ ] E\n```', ['A\n- [x] B', 'D']],
   ['## 1. Storage\n- [ ] A\n## 2. Verification\n- [ ] B', ['A', 'B']],
   ['## Task 1: Store loans\nEdit db.js\n## Task 2: Try it\n- [ ] B', ['Task 1: Store loans', 'B']],
+  ['## Prerequisites\n- [ ] I searched\n## Work\n- [ ] A\n## Validation Checklist\n- [ ] B', ['A', 'B']],
   ['## To do\n1. A\n2. B', ['A', 'B']],
   ['## REMOVED Requirements\n### Requirement: Fax\n## Tasks\n- [ ] A', ['A']],
 ])('without a criteria section, %j gives %j', (body, criteria) => {
@@ -121,6 +128,7 @@ test('a task list that is all ticked is refused', () => {
 
 test.each([
   ['# Renew loans\n\nRelated to: #7\n\n**Status**: Draft\n## Criteria\n- A', 'Renew loans'],
+  ['# Exclusions\n## Criteria\n- A', 'Exclusions'],
   ['Fix: loans never expire\n## Criteria\n- A', 'Fix: loans never expire'],
   ['---\nid: 7\n---\n## Description\nRenew loans\n## Criteria\n- A', 'Renew loans'],
   ['# Requirements Document\n## Introduction\nRenew loans\n## Criteria\n- A', 'Renew loans'],
@@ -145,7 +153,7 @@ test('what was read is announced in either language', () => {
 
 test("a prd.json gives its open stories' criteria, and keeps the rest", () => {
   const userStories = [
-    { id: 'S1', title: 'Lend', acceptanceCriteria: ['Old'], passes: true },
+    { id: 'S1', title: null, acceptanceCriteria: ['Old'], passes: true },
     { id: 'S2', title: 'Renew', acceptanceCriteria: ['Once', 'Online'], hint: 'Use the queue' },
   ];
   const plan = parsePlan(JSON.stringify({ description: 'Loans', userStories }), 'prd.json');
