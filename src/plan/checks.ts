@@ -15,6 +15,8 @@ const SHELL_START = /^(?:[.~]{0,2}\/|(?:bin|scripts?|tools|vendor|node_modules)\
 const SHELL_SYNTAX = /\s(?:--?[a-z]|&&|\|)/i;
 const PROSE =
   /\s(?:the|an|is|are|be|has|it|its|that|sure|should|must|and|or|with|without|to|of|on|in|for|if|no|not|pass|passes|passing|succeeds|works|fails|exists|manually|[가-힣]+)(?=[\s,]|$)|[\p{L})][.:?!]$|\p{L}, /u;
+const SAYS_IT_PASSES = /\b(?:pass(?:es)?|succeeds?|green|clean|exits? (?:with )?0|no (?:errors|warnings))\b|통과|성공/i;
+const FORBIDS = /\b(?:not|never|don't) (?:be )?(?:run|use)\b|실행하지/i;
 const CODE_SPAN = /^(`+)(?!`)(.{1,8000}?)(?<!`)\1(?!`)/;
 const CHECK_LABEL =
   /^\**(?:(?:unit|e2e|integration|run) )?(?:tests?|lint|types|type[ -]?check|build|format|run|backend|frontend|테스트|린트|빌드)\**:\** +(?=`.*`$)/i;
@@ -38,12 +40,9 @@ function commandOf(line: string): { command: string; isAll: boolean } | undefine
   }
   const command = quoted.trim().replace(/^\$ +/, '');
   const remark = text.slice(span.length).trim();
-  // In "`config.json` has a port", the code is only the subject of a sentence.
-  const isNamed = /^(?:[-–—:(#]|\.?$)/.test(remark) || PROGRAM.test(command.split(' ', 1)[0] ?? '');
-  const isForbidden = /\b(?:not|never|don't) (?:be )?(?:run|use)|실행하지/i.test(remark);
-  return command && !isForbidden && (isNamed || looksLikeCommand(command))
-    ? { command, isAll: span === line }
-    : undefined;
+  // In "`config.json` has a port" and "`npm start` shows a page", the code is only the subject of a sentence.
+  const isCommand = /^(?:[-–—:(#]|\.?$)/.test(remark) || (SAYS_IT_PASSES.test(remark) && looksLikeCommand(command));
+  return command && isCommand && !FORBIDS.test(remark) ? { command, isAll: span === line } : undefined;
 }
 
 function readLines({ start, end }: Span, lines: string[]): Reading[] {
@@ -58,7 +57,8 @@ function readLines({ start, end }: Span, lines: string[]): Reading[] {
     if (found) readings.push({ runs: true, text: found.command, spans: found.isAll ? [span] : [] });
     else if (!inSentence && !isEmpty(text)) readings.push({ runs: false, text, start: span.start });
     // The rest of a wrapped sentence may well begin with "make" or "test".
-    inSentence = !found && text !== '' && !/[.:!?다]\**$/.test(text) && !/^\s*(?:\$ |`)/.test(lines[index + 1] ?? '');
+    const nextIsCode = /^\s*(?:\$ |`[^`]+`\s*$)/.test(lines[index + 1] ?? '');
+    inSentence = !found && text !== '' && (FORBIDS.test(text) || !(nextIsCode || /[.:!?다]\**$/.test(text)));
   }
   return readings;
 }
@@ -79,12 +79,21 @@ function readCode(block: Block, lines: string[]): Reading[] {
     : [{ runs: false, text: firstLine, start }];
 }
 
-/** What the blocks under Checks ask to have run. */
-export const checksIn = (blocks: Block[], lines: string[]): Reading[] =>
-  blocks.flatMap((block): Reading[] => {
-    if (block.type === 'fence' || block.type === 'indented') return readCode(block, lines);
-    if (block.type === 'paragraph') return readLines(block, lines);
-    if (block.type === 'item') return checksIn(block.children, lines);
-    if (block.type === 'quote') return [{ runs: false, text: lines[block.start] ?? '', start: block.start }];
-    return entriesOf(block, lines).map(({ text, start }) => ({ runs: false, text, start }));
+function readBlock(block: Block, lines: string[]): Reading[] {
+  if (block.type === 'fence' || block.type === 'indented') return readCode(block, lines);
+  if (block.type === 'paragraph') return readLines(block, lines);
+  if (block.type === 'item') return checksIn(block.children, lines);
+  if (block.type === 'quote') return [{ runs: false, text: lines[block.start] ?? '', start: block.start }];
+  return entriesOf(block, lines).map(({ text, start }) => ({ runs: false, text, start }));
+}
+
+/** What the blocks under Checks ask to have run. "Do not run these:" holds until the next paragraph. */
+export function checksIn(blocks: Block[], lines: string[]): Reading[] {
+  let isForbidden = false;
+  return blocks.flatMap((block) => {
+    const last = lines[block.end - 1] ?? '';
+    if (block.type !== 'paragraph' && isForbidden) return [];
+    isForbidden = block.type === 'paragraph' && FORBIDS.test(last) && /:\**\s*$/.test(last);
+    return readBlock(block, lines);
   });
+}

@@ -13,6 +13,7 @@ const DEMANDS = /\b(?:must|shall|should|needs? to|has to|may not|cannot|never)\b
 const POINTS_AT_LIST = /\b(?:following|these|below|all|criteria|requirements)\b|다음|아래/i;
 const REMARK = /^[*_]{0,2}(?:note|user story|objective|rationale|why|참고|비고|사용자 스토리)[*_]{0,2}:/i;
 const NAMES_ONE = /^[*_]{0,2}(?:requirement|scenario|criterion|요구 ?사항|시나리오) ?[\d.]*[*_]{0,2}: ?\S/i;
+const PRIORITY = /^\W*P\d\b|\b(?:must|should)[ -]haves?\W*(?:P\d\W*)?$/i;
 
 const endsWithColon = ({ text }: Entry): boolean => /:[*_]{0,2}$/.test(text);
 const hasThen = ({ text }: Entry): boolean => /\bthen\b/i.test(text);
@@ -86,7 +87,7 @@ export const hasCriteriaBelow = (section: Section): boolean =>
 /** Whether a heading states a criterion, where others only group them. */
 function isCriterion(section: Section, lines: string[]): boolean {
   const { title, sections } = section;
-  if (kindOf(title) === 'criteria' || hasCriteriaBelow(section)) return false;
+  if (kindOf(title) === 'criteria' || hasCriteriaBelow(section) || PRIORITY.test(title)) return false;
   if (NAMES_ONE.test(title) || DEMANDS.test(title)) return true;
   if (sections.some((child) => STARTS_WITH_ID.test(child.title))) return false;
   const entries = section.blocks.flatMap((block) => entriesOf(block, lines));

@@ -7,6 +7,9 @@ import { type Block, LABEL_LEVEL, type Section, type Span, within } from './sect
 const FIELD = /^(?:[->] )?(?!\**(?:goal|목표))(?:\*\*[^*]{1,40}(?:\*\*:|:\*\*)|[\p{L}-]{1,20}(?: [\p{L}-]{1,20})?: )/iu;
 const SAYS_NOTHING = /^(?:requirements document|implementation plan|plan|prd|story|spec|계획|요구사항 문서)$/i;
 
+const continuesText = ({ level, title }: Section): boolean =>
+  level >= LABEL_LEVEL && (kindOf(title) ?? 'background') === 'background';
+
 /** The Goal section and the text before the first section, or else the title, or else a section such as Overview. */
 export function findGoal(
   opening: Section[],
@@ -16,7 +19,7 @@ export function findGoal(
 ): Found | undefined {
   const textOf = (among: Section[], keeps: (block: Block) => boolean = () => true): Found[] =>
     among.flatMap((section) => {
-      const parts = within(section, ({ level, title }) => level >= LABEL_LEVEL && !kindOf(title));
+      const parts = within(section, continuesText);
       const spans = parts.flatMap((part) => [
         ...(part === section ? [] : [part]),
         ...part.blocks.filter((block) => block.type !== 'rule' && block.type !== 'markup' && keeps(block)),

@@ -78,6 +78,7 @@ test.each<[string, string, string[]]>([
     '- Future and past dates fail\n- Excluded: hidden files\n- Out of scope names are flagged',
     ['Future and past dates fail', 'Excluded: hidden files', 'Out of scope names are flagged'],
   ],
+  ['groups by priority', '### Must have\n- A\n- B\n### P1: Later\n- C', ['A', 'B', 'C']],
   ['bullets from a word processor', '• A\n• B', ['A', 'B']],
   ['entities beside requirements', '### Functional\n- A\n### Key Entities\n- Loan', ['A']],
 ])('criteria written as %s', (_, body, criteria) => {
@@ -129,6 +130,7 @@ test('a task list that is all ticked is refused', () => {
 test.each([
   ['# Renew loans\n\nRelated to: #7\n\n**Status**: Draft\n## Criteria\n- A', 'Renew loans'],
   ['# Exclusions\n## Criteria\n- A', 'Exclusions'],
+  ['## Goal\nRenew\n\nContext:\nOnline\n## Criteria\n- A', 'Renew\n\nContext:\nOnline'],
   ['Fix: loans never expire\n## Criteria\n- A', 'Fix: loans never expire'],
   ['---\nid: 7\n---\n## Description\nRenew loans\n## Criteria\n- A', 'Renew loans'],
   ['# Requirements Document\n## Introduction\nRenew loans\n## Criteria\n- A', 'Renew loans'],
