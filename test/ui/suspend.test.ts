@@ -18,7 +18,8 @@ async function startJob(script: object, args: string[], command = DIRECT, env = 
   const world = await setUp(script);
   const term = world.terminal(args, { script: `PS1='$ ' exec bash --norc --noediting -is -- "$@"`, env });
   // A job that is stopped or in the background would outlive a failed test.
-  onTestFinished(() => {
+  onTestFinished(({ task }) => {
+    if (task.result.state !== 'fail') return;
     for (const pid of world.survivors()) if (fs.existsSync(`/proc/${pid}`)) process.kill(Number(pid), 'SIGKILL');
   });
   await term.shows('$');
