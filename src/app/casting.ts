@@ -8,6 +8,7 @@ import { UsageError } from '../i18n/errors.ts';
 import type { Message } from '../i18n/index.ts';
 import personaTemplate from '../roles/prompts/persona.txt?raw';
 import { identityOf, LANGUAGE_NAMES, type Role, render } from '../roles/role.ts';
+import { type AwakeTimer, awakeTimer } from '../sandbox/awake.ts';
 import type { Payer } from '../values.ts';
 import type { Site } from './site.ts';
 
@@ -28,9 +29,12 @@ function objection(
 }
 
 async function prepare(seat: Seat): Promise<Payer> {
-  let timer: NodeJS.Timeout | undefined;
+  let timer: AwakeTimer | undefined;
   const tooSlow = new Promise<never>((_, reject) => {
-    timer = setTimeout(reject, START_TIMEOUT_MS, new TurnFailure('silence', '')).unref();
+    timer = awakeTimer(
+      () => START_TIMEOUT_MS,
+      () => reject(new TurnFailure('silence', '')),
+    );
   });
   try {
     return await Promise.race([seat.prepare(), tooSlow]);
@@ -41,7 +45,7 @@ async function prepare(seat: Seat): Promise<Payer> {
       passing ? (t) => t.setup.didNotStart(seat.backend.name, error.message) : describeFailure(error, seat.backend),
     );
   } finally {
-    clearTimeout(timer);
+    timer?.cancel();
   }
 }
 

@@ -6,6 +6,7 @@ import { createRepository, findRepository, recordsFolder } from '../git/reposito
 import { UsageError } from '../i18n/errors.ts';
 import type { Message } from '../i18n/index.ts';
 import type { Plan } from '../plan/plan-file.ts';
+import { describeReading } from '../plan/reading.ts';
 import { readProjectInstructions } from '../roles/project-instructions.ts';
 import { Lessons } from '../runs/lessons.ts';
 import { newRunId } from '../runs/store.ts';
@@ -54,6 +55,7 @@ export async function forge(options: ForgeOptions): Promise<RunResult> {
   const discard = isNew ? () => rm(join(dir, '.git'), { recursive: true }) : undefined;
   const notices: Record<string, Message | undefined> = {
     'git-init': isNew ? (t) => t.notice.repositoryCreated(dir) : undefined,
+    'plan-read': plan && describeReading(plan),
   };
   return startRun({ repository, start, settings, planning: plan?.turns, notices, discard }, options);
 }

@@ -14,6 +14,7 @@ import { Lessons } from '../runs/lessons.ts';
 import { liveClaims } from '../runs/lock.ts';
 import { secretsOf } from '../runs/secrets.ts';
 import { Tally } from '../runs/tally.ts';
+import { escapeControls } from '../util/inert.ts';
 import type { Usage } from '../values.ts';
 import { locateRun, type Records, recordsIn, type StoredRun, storedRuns } from './find-run.ts';
 import type { ProjectOptions, RunReference } from './options.ts';
@@ -79,7 +80,11 @@ export async function attachmentsOf({ repository, store, run }: StoredRun): Prom
   };
 }
 
-const FORMATS = { md: markdownReport, html: htmlReport, json: (bundle: Bundle) => `${JSON.stringify(bundle)}\n` };
+const FORMATS = {
+  md: markdownReport,
+  html: htmlReport,
+  json: (bundle: Bundle) => `${escapeControls(JSON.stringify(bundle))}\n`,
+};
 
 /** With no format given, the name of the file to be written decides, and otherwise it is Markdown. */
 export async function exportRun(

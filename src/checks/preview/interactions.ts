@@ -1,6 +1,6 @@
 import type { Interaction } from '../../values.ts';
 
-const LINE = /^(click|type|hover|reload|expect)\b(?: text\b)?(.*)$/i;
+const LINE = /^(click|type|hover|reload|expect)\b(?: text\b)?(.*)$/is;
 const QUOTED = /"((?:[^"\\]|\\.)*)"|“([^”]*)”|`([^`]*)`/g;
 
 const quote = (text: string): string => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;

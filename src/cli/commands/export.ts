@@ -1,12 +1,10 @@
 import { exportRun } from '../../app/history.ts';
 import { saveOutput } from '../../app/save-output.ts';
 import { printLines, printVerbatim } from '../../ui/text.ts';
-import { escapeControls } from '../../util/inert.ts';
 import type { Action } from '../commands.ts';
 
 export const action: Action = async ({ flags }, t) => {
-  // For JSON. The other formats have no control characters left.
-  const text = escapeControls(await exportRun(flags, t));
+  const text = await exportRun(flags, t);
   if (flags.output === undefined) printVerbatim(text);
   else printLines([t.report.saved(flags.output, saveOutput(flags.output, text))]);
   return 0;
