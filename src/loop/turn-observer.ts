@@ -54,7 +54,7 @@ export class TurnObserver {
     }
     if (event.type === 'tool.started' && event.kind !== 'read') this.#openSpan(event.id, event.title);
     if (event.type === 'tool.ended') this.#closeSpan(event.id);
-    if (event.type === 'usage' && this.#lag) {
+    if (event.type === 'usage' && event.usage.input > 0 && this.#lag) {
       // codex never announces a command that its sandbox stops at once. Usage follows it, and then another request.
       if (this.#beforeUsage) this.#writing.push(this.#beforeUsage);
       this.#beforeUsage = { from: Date.now() - this.#lag, to: Date.now(), title: '' };
