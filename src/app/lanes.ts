@@ -42,13 +42,15 @@ async function openLane(
   const { name, task, strategy, worker } = plan;
   const settings = settingsFor(plan, stage.settings);
   const base = main.trail.tree;
+  const refs = new CheckpointRefs(repository, `${run}/${name}`);
   const worktree = await createWorktree(
     repository,
+    refs.objects.folder,
     root,
     { base, now: recorder.tally.laneTrees.get(name) ?? base },
     await carried,
   );
-  const workspace = await openWorkspace(worktree, new CheckpointRefs(repository, `${run}/${name}`), stage.ignored);
+  const workspace = await openWorkspace(worktree, refs, stage.ignored);
   const { sandbox, processes, instructions, personas } = mainSite;
   const { dir, gitPaths: readOnly } = workspace;
   const site = await openSite({

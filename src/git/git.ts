@@ -13,6 +13,7 @@ export const onDisk = (root: string, raw: RawPath): Buffer => Buffer.from(`${toR
 
 export const splitNul = (output: string): RawPath[] => output.split('\0').filter(Boolean);
 export const joinNul = (entries: string[]): string => entries.map((entry) => `${entry}\0`).join('');
+export const joinLines = (lines: string[]): string => lines.map((line) => `${line}\n`).join('');
 
 export interface GitOptions {
   input?: string;
@@ -26,8 +27,14 @@ const CONFIG = {
   'core.hooksPath': '/dev/null',
   'core.fsmonitor': 'false',
   // The journal names these objects, so they have to reach the disk before it does.
-  'core.fsync': 'loose-object,reference',
+  'core.fsync': 'loose-object,pack,pack-metadata,reference',
   'core.fsyncMethod': 'batch',
+  // The user's `git gc` holds these locks while it packs refs.
+  'core.filesRefLockTimeout': '2000',
+  'core.packedRefsTimeout': '10000',
+  // A pack of ours is one file and its index.
+  'pack.packSizeLimit': '0',
+  'pack.writeReverseIndex': 'false',
   'core.quotePath': 'false',
   'commit.gpgSign': 'false',
   'user.name': 'AgentForge',

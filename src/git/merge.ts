@@ -1,7 +1,8 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Change, type FileDiff, listChanges, readDiff } from './changes.ts';
-import { type Git, joinNul, plumbing } from './git.ts';
+import { joinNul } from './git.ts';
+import { openPrivateGit, type PrivateGit } from './private-git.ts';
 import { type Repository, recordsFolder } from './repository.ts';
 
 export interface MergeSides {
@@ -23,7 +24,7 @@ const objectOf = (side: string): string => side.slice('100644 '.length);
 
 /** Merges one file that both sides changed, and returns its mode and object; `undefined` if the changes collide. */
 async function mergeFile(
-  git: Git,
+  { read, write }: PrivateGit,
   scratch: string,
   ours: string,
   { before, after }: Change,
@@ -31,27 +32,31 @@ async function mergeFile(
   const sides = Object.entries({ ours, before, after });
   if (!sides.every(([, side]) => isRegularFile(side))) return undefined;
   for (const [name, side] of sides)
-    await writeFile(join(scratch, name), await git(['cat-file', 'blob', objectOf(side)]), 'latin1');
-  const merged = await git(['merge-file', '--stdout', ...sides.map(([name]) => join(scratch, name))]).catch(
+    await writeFile(join(scratch, name), await read(['cat-file', 'blob', objectOf(side)]), 'latin1');
+  const merged = await read(['merge-file', '--stdout', ...sides.map(([name]) => join(scratch, name))]).catch(
     () => undefined,
   );
   if (merged === undefined) return undefined;
   const mode = (before.slice(0, 6) === after.slice(0, 6) ? ours : after).slice(0, 6);
-  return `${mode} ${(await git(['hash-object', '-w', '--no-filters', '--stdin'], { input: merged })).trim()}`;
+  return `${mode} ${(await write(['hash-object', '-w', '--no-filters', '--stdin'], { input: merged })).trim()}`;
 }
 
 /** A three-way merge of trees that touches no file, and never writes a conflict marker. */
-export async function mergeTrees(repository: Repository, { base, ours, theirs, paths }: MergeSides): Promise<Merge> {
-  const { root, prefix, env } = repository;
+export async function mergeTrees(
+  repository: Repository,
+  objects: string,
+  { base, ours, theirs, paths }: MergeSides,
+): Promise<Merge> {
+  const { prefix } = repository;
   const scratch = await mkdtemp(join(recordsFolder(repository), 'merge-'));
-  const git = plumbing(root, env, { GIT_INDEX_FILE: join(scratch, 'index') });
   try {
-    const ourChanges = new Map((await listChanges(git, prefix, base, ours)).map((change) => [change.raw, change]));
+    const git = await openPrivateGit(repository, scratch, objects);
+    const ourChanges = new Map((await listChanges(git.read, prefix, base, ours)).map((change) => [change.raw, change]));
     const ourAdditions = [...ourChanges.values()].flatMap(({ raw, status }) => (status === 'deleted' ? [] : raw));
     const wanted = new Set(paths);
     const entries: string[] = [];
     const conflicts: FileDiff[] = [];
-    for (const change of (await readDiff(git, prefix, base, theirs)).filter(({ path }) => wanted.has(path))) {
+    for (const change of (await readDiff(git.read, prefix, base, theirs)).filter(({ path }) => wanted.has(path))) {
       const { raw, after, status } = change;
       const ourSide = ourChanges.get(raw)?.after ?? after;
       const clashesWithFolder =
@@ -64,9 +69,9 @@ export async function mergeTrees(repository: Repository, { base, ours, theirs, p
       if (merged) entries.push(`${merged}\t${raw}`);
       else conflicts.push(change);
     }
-    await git(['read-tree', ours]);
-    await git(['update-index', '-z', '--index-info'], { input: joinNul(entries) });
-    return { tree: (await git(['write-tree'])).trim(), conflicts };
+    await git.read(['read-tree', ours]);
+    await git.write(['update-index', '-z', '--index-info'], { input: joinNul(entries) });
+    return { tree: (await git.write(['write-tree', '--missing-ok'])).trim(), conflicts };
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }

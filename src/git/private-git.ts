@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Git, plumbing } from './git.ts';
+import { borrowingFrom } from './objects.ts';
 import type { Repository } from './repository.ts';
 
 /** Never checkpointed unless the user tracks them, so that a project without a .gitignore still works. */
@@ -47,11 +48,18 @@ async function inheritedConfig({ git }: Repository): Promise<string> {
   return found.replace(/^core\.(\w+) (.*)$/gm, (_, key: string, value: string) => `${key} = ${JSON.stringify(value)}`);
 }
 
+export interface PrivateGit {
+  /** Sees the user's objects as well as the run's. */
+  read: Git;
+  /** Sees the run's alone. Git writes no object that it can already see, even one that `git gc` is about to prune. */
+  write: Git;
+}
+
 /**
- * A git directory of our own that shares the user's objects. Its index, attributes and config are separate, so
+ * A git directory of our own, whose objects are in `objects`. Its index, attributes and config are separate, so
  * the user's index is never touched and no filter, line-ending rule or hook of theirs applies.
  */
-export async function openPrivateGit(repository: Repository, folder: string): Promise<Git> {
+export async function openPrivateGit(repository: Repository, folder: string, objects: string): Promise<PrivateGit> {
   const { root, commonDir, objectFormat, env } = repository;
   const userExcludes = join(commonDir, 'info', 'exclude');
   const excludes = existsSync(userExcludes) ? await readFile(userExcludes, 'latin1') : '';
@@ -65,10 +73,9 @@ export async function openPrivateGit(repository: Repository, folder: string): Pr
   await Promise.all(Object.entries(files).map(([name, content]) => writeFile(join(folder, name), content, 'latin1')));
   // Whoever opens this holds the run lock, so an index lock can only be a killed run's.
   await rm(join(folder, 'index.lock'), { force: true });
-  return plumbing(root, env, {
-    GIT_DIR: folder,
-    GIT_WORK_TREE: root,
-    GIT_OPTIONAL_LOCKS: '1',
-    GIT_OBJECT_DIRECTORY: join(commonDir, 'objects'),
-  });
+  const own = { GIT_DIR: folder, GIT_WORK_TREE: root, GIT_OPTIONAL_LOCKS: '1', GIT_OBJECT_DIRECTORY: objects };
+  return {
+    read: plumbing(root, env, { ...own, ...borrowingFrom(repository, objects) }),
+    write: plumbing(root, env, own),
+  };
 }

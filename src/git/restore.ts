@@ -1,9 +1,10 @@
 import { chmodSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { UsageError } from '../i18n/errors.ts';
 import { type Change, listChanges } from './changes.ts';
+import { statOf } from './files.ts';
 import { joinNul, onDisk, parentsOf, type RawPath, readable, toRaw } from './git.ts';
 import type { Repository } from './repository.ts';
-import { type Snapshots, statOf } from './snapshots.ts';
+import type { Snapshots } from './snapshots.ts';
 
 export interface Restoration {
   target: string;
@@ -49,14 +50,14 @@ export async function restore(
 ): Promise<Change[]> {
   const { root, prefix } = repository;
   const changesFrom = async (tree: string): Promise<Change[]> =>
-    (await listChanges(snapshots.git, prefix, tree, target)).filter(only);
+    (await listChanges(snapshots.git.read, prefix, tree, target)).filter(only);
   const visible = await changesFrom(await snapshots.take());
   if (visible.length === 0) return [];
 
   // An ignored file can stand where the target has one. It has to be saved too.
   const inTheWay = visible.filter(({ status }) => status === 'added').flatMap(({ raw }) => filesInTheWay(root, raw));
   const saved = await snapshots.take(inTheWay);
-  const held = new Set(inTheWay.length > 0 ? (await snapshots.git(['ls-files', '-z'])).split('\0') : []);
+  const held = new Set(inTheWay.length > 0 ? (await snapshots.git.read(['ls-files', '-z'])).split('\0') : []);
   const unsaved = inTheWay.filter((path) => !held.has(path));
   if (unsaved.length > 0) throw new UsageError((t) => t.history.wouldDestroy(unsaved.map(readable)));
   await keep(saved);
@@ -65,10 +66,10 @@ export async function restore(
   const written = changes.filter(({ status }) => status !== 'deleted');
   const permissions = permissionsToKeep(root, written);
   for (const { raw, status } of changes) if (status === 'deleted') deleteFile(repository, raw);
-  await snapshots.git(['update-index', '-z', '--index-info'], {
+  await snapshots.git.read(['update-index', '-z', '--index-info'], {
     input: joinNul(written.map(({ after, raw }) => `${after}\t${raw}`)),
   });
-  await snapshots.git(['checkout-index', '--force', '--index', '-z', '--stdin'], {
+  await snapshots.git.read(['checkout-index', '--force', '--index', '-z', '--stdin'], {
     input: joinNul(written.map(({ raw }) => raw)),
   });
   for (const [path, mode] of permissions) chmodSync(onDisk(root, path), mode);

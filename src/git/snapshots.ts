@@ -1,23 +1,17 @@
-import { accessSync, constants, existsSync, lstatSync, type Stats, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { UsageError } from '../i18n/errors.ts';
-import { type Git, joinNul, onDisk, type RawPath, readable, splitNul, toRaw } from './git.ts';
-import { DEPENDENCY_FOLDERS, openPrivateGit } from './private-git.ts';
+import { resetBorrowed, writeEmptyBlob } from './borrowed.ts';
+import { canStore, folderTest, statOf } from './files.ts';
+import { joinNul, type RawPath, readable, splitNul, toRaw } from './git.ts';
+import { DEPENDENCY_FOLDERS, openPrivateGit, type PrivateGit } from './private-git.ts';
+import type { CheckpointRefs } from './refs.ts';
 import type { Repository } from './repository.ts';
 
-export const MAX_FILE_BYTES = 50 * 2 ** 20;
 const MAX_FILES = 500_000;
 const MAX_TOTAL_BYTES = 4 * 2 ** 30;
 const ADD_ATTEMPTS = 3;
-
-export function statOf(root: string, path: RawPath): Stats | undefined {
-  try {
-    return lstatSync(onDisk(root, path));
-  } catch {
-    return undefined;
-  }
-}
 
 /** How things stood when the run began. A later change to the ignore rules neither exposes nor hides a file of the user's. */
 export interface Outset {
@@ -34,23 +28,27 @@ export class Snapshots {
   readonly nestedGitPaths: string[] = [];
   readonly #scope: string[];
   #tree: string | undefined;
+  /** The first snapshot may use the user's objects, so that a large, clean tree is not stored again. */
+  #mayBorrow = true;
+  #anchored = false;
 
   private constructor(
     private readonly repository: Repository,
-    readonly git: Git,
+    readonly git: PrivateGit,
+    private readonly refs: CheckpointRefs,
     private readonly folder: string,
     private readonly outset: Outset,
   ) {
     this.#scope = ['--', repository.prefix || '.'];
   }
 
-  static async open(repository: Repository, folder: string, outset: Outset): Promise<Snapshots> {
-    const git = await openPrivateGit(repository, folder);
-    // `git gc` does not know of our index, and may have pruned objects that it names.
-    await git(['write-tree']).catch(() => rm(join(folder, 'index'), { force: true }));
-    const snapshots = new Snapshots(repository, git, folder, outset);
-    await snapshots.take();
-    await Promise.all([snapshots.#findNestedRepositories(), snapshots.#findUnignoredDependencies()]);
+  static async open(repository: Repository, refs: CheckpointRefs, folder: string, outset: Outset): Promise<Snapshots> {
+    const git = await openPrivateGit(repository, folder, refs.objects.folder);
+    // An index that a crash has damaged is made again.
+    await git.write(['write-tree', '--missing-ok']).catch(() => rm(join(folder, 'index'), { force: true }));
+    const snapshots = new Snapshots(repository, git, refs, folder, outset);
+    const tree = await snapshots.take();
+    await Promise.all([snapshots.#findNestedRepositories(tree), snapshots.#findUnignoredDependencies()]);
     return snapshots;
   }
 
@@ -58,7 +56,7 @@ export class Snapshots {
   async take(alsoPaths: RawPath[] = []): Promise<string> {
     for (let attempt = 1; ; attempt++) {
       try {
-        return await this.#record(alsoPaths);
+        return await (this.#anchored ? this.#record(alsoPaths) : this.#recordAnchored(alsoPaths));
       } catch (error) {
         // A file can vanish or change while git reads it.
         if (attempt === ADD_ATTEMPTS || error instanceof UsageError) throw error;
@@ -76,7 +74,19 @@ export class Snapshots {
     this.#tree = undefined;
   }
 
+  /** A snapshot whose objects are all the run's own or an anchor's. The index may name others, from an earlier run. */
+  async #recordAnchored(alsoPaths: RawPath[]): Promise<string> {
+    const first = await this.#record(alsoPaths);
+    this.#mayBorrow = false;
+    const { paths, lasting } = await resetBorrowed(this.git, this.refs, first);
+    const tree = paths.length === 0 ? first : await this.#record([...alsoPaths, ...paths]);
+    this.#anchored = lasting;
+    return tree;
+  }
+
   async #record(alsoPaths: RawPath[]): Promise<string> {
+    const { read, write } = this.git;
+    const add = this.#mayBorrow ? read : write;
     const known = this.#tree;
     this.#tree = undefined;
     const paths = await this.#changedPaths();
@@ -88,11 +98,11 @@ export class Snapshots {
     removed.push(...dropped);
 
     if (removed.length > 0)
-      await this.git(['update-index', '--force-remove', '-z', '--stdin'], { input: joinNul(removed) });
+      await write(['update-index', '--force-remove', '-z', '--stdin'], { input: joinNul(removed) });
     if (added.length > 0)
-      await this.git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input: joinNul(added) });
+      await add(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input: joinNul(added) });
     const tree =
-      known && added.length + removed.length === 0 ? known : (await this.git(['write-tree', '--missing-ok'])).trim();
+      known && added.length + removed.length === 0 ? known : (await write(['write-tree', '--missing-ok'])).trim();
     if (alsoPaths.length === 0) this.#tree = tree;
     return tree;
   }
@@ -110,16 +120,16 @@ export class Snapshots {
   async #changedPaths(): Promise<RawPath[]> {
     // Any pathspec turns the untracked cache off, so the root gets none.
     const scope = this.repository.prefix ? this.#scope : [];
-    const status = await this.git(['status', '--porcelain', '-z', '--no-renames', '--no-branch', ...scope]);
+    const status = await this.git.read(['status', '--porcelain', '-z', '--no-renames', '--no-branch', ...scope]);
     const paths = splitNul(status).flatMap((entry) => (entry[1] === ' ' ? [] : entry.slice('XY '.length)));
     const nested = paths.filter((path) => path.endsWith('/') && !this.outset.ignoredAs(path));
     if (nested.length === 0) return paths;
 
     // Git looks inside a nested repository once the index has any entry there. The next listing reports it as deleted.
-    const emptyBlob = (await this.git(['hash-object', '-w', '--stdin'], { input: '' })).trim();
+    const emptyBlob = await writeEmptyBlob(this.git);
     const entries = nested.map((folder) => `100644 ${emptyBlob}\t${folder}.agentforge-placeholder`);
     // The untracked cache would go on listing the folder, so it is dropped. The next listing makes a new one.
-    await this.git(['update-index', '--no-untracked-cache', '-z', '--index-info'], { input: joinNul(entries) });
+    await this.git.write(['update-index', '--no-untracked-cache', '-z', '--index-info'], { input: joinNul(entries) });
     return this.#changedPaths();
   }
 
@@ -129,7 +139,7 @@ export class Snapshots {
     const listIgnored = ['ls-files', '--cached', '--ignored', '--exclude-standard', '--full-name', '-z'];
     const ourExcludes = join(this.folder, 'info', 'exclude');
     const [ours, theirs] = await Promise.all([
-      this.git([...listIgnored, ...this.#scope]),
+      this.git.read([...listIgnored, ...this.#scope]),
       existsSync(join(gitDir, 'index')) ? usersGit([...listIgnored, `--exclude-from=${ourExcludes}`]) : '',
     ]);
     const tracked = new Set(splitNul(theirs).filter((path) => statOf(root, path)));
@@ -142,12 +152,12 @@ export class Snapshots {
     const { root, dir } = this.repository;
     const added: RawPath[] = [];
     const removed: RawPath[] = [];
-    const isFolder = this.#folderTest();
+    const isFolder = folderTest(root);
     let bytes = 0;
     for (const path of paths) {
       const stat = isFolder(posix.dirname(path)) ? statOf(root, path) : undefined;
       if (!stat?.isFile() && !stat?.isSymbolicLink()) removed.push(path);
-      else if (this.#canStore(path, stat)) {
+      else if (canStore(root, path, stat)) {
         added.push(path);
         bytes += stat.size;
       } else {
@@ -159,28 +169,6 @@ export class Snapshots {
       }
     }
     return { added, removed };
-  }
-
-  /** Whether a path is a real folder all the way down. Git refuses a file that lies beyond a link. */
-  #folderTest(): (folder: RawPath) => boolean {
-    const answers = new Map([['.', true]]);
-    const isFolder = (folder: RawPath): boolean => {
-      const answer =
-        answers.get(folder) ??
-        (isFolder(posix.dirname(folder)) && statOf(this.repository.root, folder)?.isDirectory() === true);
-      answers.set(folder, answer);
-      return answer;
-    };
-    return isFolder;
-  }
-
-  #canStore(path: RawPath, stat: Stats): boolean {
-    try {
-      if (stat.isFile()) accessSync(onDisk(this.repository.root, path), constants.R_OK);
-      return stat.size <= MAX_FILE_BYTES;
-    } catch {
-      return false;
-    }
   }
 
   async #findUnignoredDependencies(): Promise<void> {
@@ -200,8 +188,8 @@ export class Snapshots {
     for (const path of splitNul(listing)) this.uncovered.add(readable(path));
   }
 
-  async #findNestedRepositories(): Promise<void> {
-    const folders = splitNul(await this.git(['ls-tree', '-r', '-d', '--name-only', '-z', await this.take()]));
+  async #findNestedRepositories(tree: string): Promise<void> {
+    const folders = splitNul(await this.git.read(['ls-tree', '-r', '-d', '--name-only', '-z', tree]));
     const gitPaths = folders.map((folder) => join(this.repository.root, readable(folder), '.git'));
     this.nestedGitPaths.push(...gitPaths.filter(existsSync));
   }

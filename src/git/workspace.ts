@@ -43,8 +43,12 @@ export async function openWorkspace(
       .treeOf(0)
       .then((tree) => repository.git(['ls-tree', '-r', '--full-tree', '--name-only', '-z', tree]))
       .then(splitNul, () => []);
-  const snapshots = await Snapshots.open(repository, join(recordsFolder(repository), 'git'), { ignoredAs, heldPaths });
-  const { git } = snapshots;
+  await refs.objects.prepare();
+  const snapshots = await Snapshots.open(repository, refs, join(recordsFolder(repository), 'git'), {
+    ignoredAs,
+    heldPaths,
+  });
+  const git = snapshots.git.read;
 
   return {
     dir,
@@ -56,7 +60,7 @@ export async function openWorkspace(
     changes: (from, to) => listChanges(git, prefix, from, to),
     diff: (from, to) => readDiff(git, prefix, from, to),
     read: (tree, path) => git(['cat-file', 'blob', `${tree}:${prefix}${path}`]).then(readable, () => ''),
-    merge: (sides) => mergeTrees(repository, sides),
+    merge: (sides) => mergeTrees(repository, refs.objects.folder, sides),
     async restore(target, wanted = () => true) {
       const only = (change: Change): boolean => wanted(change) && !ignoredAs(change.raw);
       let undo: string | undefined;

@@ -1,7 +1,7 @@
 import { cp, mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
-import { plumbing } from './git.ts';
+import { joinLines, plumbing } from './git.ts';
 import { filesOutside, ignoredPaths } from './ignored.ts';
 import { openPrivateGit } from './private-git.ts';
 import type { Repository } from './repository.ts';
@@ -32,11 +32,12 @@ export async function uncheckpointedPaths(repository: Repository, withIgnored: b
 }
 
 /**
- * A copy of the project at `tree`, as a repository of its own that borrows the user's objects.
+ * A copy of the project at `tree`, as a repository of its own that borrows the user's objects and the run's.
  * The user's repository is not told of it, so there is no worktree entry or branch that a crash could leave behind.
  */
 export async function createWorktree(
   source: Repository,
+  runObjects: string,
   root: string,
   trees: { base: string; now: string },
   carried: string[],
@@ -46,7 +47,7 @@ export async function createWorktree(
   await mkdir(dir, { recursive: true });
   await plumbing(root, env)(['init', '--quiet', '--template=', `--object-format=${objectFormat}`]);
   await mkdir(join(gitDir, 'objects', 'info'), { recursive: true });
-  await writeFile(join(gitDir, 'objects', 'info', 'alternates'), `${join(commonDir, 'objects')}\n`);
+  await writeFile(join(gitDir, 'objects', 'info', 'alternates'), joinLines([join(commonDir, 'objects'), runObjects]));
 
   const worktree: Repository = { ...source, dir, root, gitDir, git: plumbing(dir, env) };
   // So that `git diff` shows an agent its own work.
@@ -55,7 +56,7 @@ export async function createWorktree(
     await worktree.git(['commit-tree', '--no-gpg-sign', '-m', 'Start', trees.base]),
   );
   await worktree.git(['read-tree', trees.base]);
-  const raw = await openPrivateGit(worktree, join(gitDir, 'checkout'));
+  const { read: raw } = await openPrivateGit(worktree, join(gitDir, 'checkout'), runObjects);
   await raw(['read-tree', trees.now]);
   await raw(['checkout-index', '--all']);
 

@@ -1,0 +1,177 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { rollback } from '../../src/app/checkpoints.ts';
+import { setUpFake, writes } from '../support/fake.ts';
+import { setUpWorkspace } from '../support/workspace.ts';
+
+const packFiles = (dir: string, ending: string) =>
+  fs.readdirSync(join(dir, '.git/objects/pack')).filter((name) => name.endsWith(ending));
+
+test.each(['project', 'a:"b" 폴더'])(
+  'in %s, gc between a snapshot and its checkpoint loses nothing',
+  async (folder) => {
+    const { open, write, read, git, collectGarbage, fsck } = setUpWorkspace(undefined, folder);
+    const workspace = await open();
+    const start = await workspace.snapshot();
+    await workspace.save(0, start);
+    write({ 'notes/mine.txt': 'mine\n', empty: '' });
+    await workspace.snapshot();
+    collectGarbage();
+    write({ 'a.txt': 'two\n' });
+    const tree = await workspace.snapshot();
+    await workspace.save(1, tree);
+
+    expect(fsck()).toBe('');
+    expect(git('show', 'refs/agentforge/run/1:notes/mine.txt')).toBe('mine');
+    await workspace.restore(start);
+    collectGarbage();
+    await workspace.restore(tree);
+    expect(read('notes/mine.txt')).toBe('mine\n');
+  },
+);
+
+test.each(['before', 'after'])('a file from a stash dropped %s the start survives gc', async (when) => {
+  const { open, write, git, collectGarbage, fsck } = setUpWorkspace();
+  write({ 'a.txt': 'stashed\n', empty: '' });
+  git('stash', '-u');
+  if (when === 'before') git('stash', 'pop');
+  const workspace = await open();
+  await workspace.save(0, await workspace.snapshot());
+  if (when === 'after') git('stash', 'pop');
+  const tree = await workspace.snapshot();
+  collectGarbage();
+  await workspace.save(1, tree);
+
+  expect(fsck()).toBe('');
+  expect(git('show', 'refs/agentforge/run/1:a.txt')).toBe('stashed');
+});
+
+test('a commit that is amended and pruned before checkpoint 0 takes no file with it', async () => {
+  const { open, git, collectGarbage, fsck } = setUpWorkspace({ 'a.txt': 'one\n', 'b.txt': 'two\n' });
+  const workspace = await open();
+  git('rm', '-q', '--cached', 'b.txt');
+  git('commit', '-q', '--amend', '-m', 'Without b');
+  collectGarbage();
+  await workspace.save(0, await workspace.snapshot());
+
+  expect(fsck()).toBe('');
+  expect(git('show', 'refs/agentforge/run/0:b.txt')).toBe('two');
+});
+
+test('gc between runs does not spoil the index that they share', async () => {
+  const { open, write, git, collectGarbage, fsck } = setUpWorkspace();
+  write({ 'notes/mine.txt': 'mine\n' });
+  await open('first');
+  collectGarbage();
+  const workspace = await open('second');
+  await workspace.save(0, await workspace.snapshot());
+
+  expect(fsck()).toBe('');
+  expect(git('show', 'refs/agentforge/second/0:notes/mine.txt')).toBe('mine');
+});
+
+test('a run does not build on an earlier checkpoint that has lost a file', async () => {
+  const { run, write, read, git, dir, project } = setUpFake({ worker: writes({ 'mine.txt': 'changed' }) });
+  write({ 'mine.txt': 'mine' });
+  git('add', 'mine.txt');
+  const blob = git('rev-parse', ':mine.txt');
+  git('update-ref', 'refs/agentforge/0-old/0', git('commit-tree', '-m', 'Old', git('write-tree')));
+  git('reset', '-q');
+  fs.mkdirSync(join(dir, '.git/agentforge/runs/0-old'), { recursive: true });
+  fs.rmSync(join(dir, '.git/objects', blob.slice(0, 2), blob.slice(2)));
+  await run();
+
+  expect(git('fsck', '--no-dangling')).toBe('');
+  await rollback(project, '0');
+  expect(read('mine.txt')).toBe('mine');
+});
+
+test('a merge of lanes survives gc before it lands', async () => {
+  const { open, write, read, collectGarbage } = setUpWorkspace({ 'a.txt': '1\n2\n3\n4\n5\n' });
+  const workspace = await open();
+  const base = await workspace.snapshot();
+  await workspace.save(0, base);
+  write({ 'a.txt': 'one\n2\n3\n4\n5\n' });
+  const theirs = await workspace.snapshot();
+  write({ 'a.txt': '1\n2\n3\n4\nfive\n' });
+  const { tree } = await workspace.merge({ base, ours: await workspace.snapshot(), theirs, paths: ['a.txt'] });
+  collectGarbage();
+  await workspace.restore(tree);
+
+  expect(read('a.txt')).toBe('one\n2\n3\n4\nfive\n');
+});
+
+test('a lock that a crash left on a checkpoint does not stop the next save', async () => {
+  const { open, write } = setUpWorkspace();
+  const workspace = await open();
+  const tree = await workspace.snapshot();
+  write({ '.git/refs/agentforge/run/0.lock': '' });
+  await workspace.save(0, tree);
+
+  expect(await workspace.treeOf(0)).toBe(tree);
+});
+
+test('packs stay few, and merging them keeps what the user has committed and drops a stale index of them', async () => {
+  const { open, write, git, dir, fsck } = setUpWorkspace();
+  const workspace = await open();
+  for (let checkpoint = 0; checkpoint < 50; checkpoint++) {
+    write({ 'a.txt': `version ${checkpoint}\n` });
+    await workspace.save(checkpoint, await workspace.snapshot());
+    if (checkpoint !== 5) continue;
+    git('commit', '-qam', 'Mine');
+    git('update-ref', '-d', 'refs/agentforge/run/5');
+    git('multi-pack-index', 'write');
+  }
+
+  expect(packFiles(dir, '.pack').length).toBeLessThan(32);
+  expect(packFiles(dir, '.keep')).toHaveLength(packFiles(dir, '.pack').length);
+  expect(fsck()).toBe('');
+  expect(git('show', 'HEAD:a.txt')).toBe('version 5');
+});
+
+test('checkpoints and rollbacks stay exact while gc, prune and repack run without pause', async () => {
+  const { open, write, read, dir, env, git, fsck } = setUpWorkspace({ 'a/0': '', 'a/1': '', 'b/2': '', 'b/3': '' });
+  const paths = ['a/0', 'a/1', 'b/2', 'b/3'];
+  const commands = ['gc -q --prune=now', 'prune --expire=now', 'repack -adq', 'pack-refs --all', 'repack -Adq'];
+  let working = true;
+  const collecting = (async () => {
+    // One of them may lose a race for a ref or a pack, and give up. The repository must be whole all the same.
+    for (let turn = 0; working; turn++)
+      await execa('git', commands[turn % commands.length].split(' '), {
+        cwd: dir,
+        env,
+        extendEnv: false,
+        reject: false,
+      });
+  })();
+  const saved: { tree: string; texts: string[] }[] = [];
+  try {
+    const workspace = await open();
+    const steps = fc.sample(fc.tuple(fc.constantFrom(...paths), fc.nat(12), fc.nat(3)), {
+      seed: 20270101,
+      numRuns: 45,
+    });
+    for (const [path, version, choice] of steps) {
+      write({ [path]: `version ${version}\n` });
+      const tree = await workspace.snapshot();
+      await workspace.save(saved.length, tree);
+      saved.push({ tree, texts: paths.map(read) });
+      if (choice > 0) continue;
+      const earlier = saved[version % saved.length];
+      await workspace.restore(earlier.tree);
+      expect(paths.map(read)).toEqual(earlier.texts);
+    }
+  } finally {
+    working = false;
+    await collecting;
+  }
+
+  git('gc', '-q', '--prune=now');
+  expect(fsck()).toBe('');
+  expect(saved.map((_, checkpoint) => git('rev-parse', `refs/agentforge/run/${checkpoint}^{tree}`))).toEqual(
+    saved.map(({ tree }) => tree),
+  );
+});
