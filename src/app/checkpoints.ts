@@ -1,5 +1,6 @@
 import { type Change, diffTree } from '../git/changes.ts';
 import { CheckpointRefs } from '../git/refs.ts';
+import { notRestored } from '../git/restore.ts';
 import { openWorkspace } from '../git/workspace.ts';
 import { UsageError } from '../i18n/errors.ts';
 import { lockDirectory } from '../runs/lock.ts';
@@ -48,17 +49,20 @@ export interface Rollback {
   uncovered: string[];
 }
 
-/** Makes the files match a checkpoint, after saving them as they are. */
+/** Makes the files match a checkpoint, after saving them as they are. If it fails, no file has changed. */
 export async function rollback(reference: RunReference, checkpoint: string): Promise<Rollback> {
   const { repository, store, run } = await locateRun(reference, 'change');
   const [{ ignored }] = store.read(run);
   const refs = new CheckpointRefs(repository, run);
   const tree = entryFor(await refs.list(), checkpoint, run);
-  const unlock = lockDirectory(repository.gitDir, repository.dir, run);
+  let unlock: (() => void) | undefined;
   try {
+    unlock = lockDirectory(repository.gitDir, repository.dir, run);
     const workspace = await openWorkspace(repository, refs, ignored);
     return { run, ...(await workspace.restore(tree)), uncovered: [...workspace.uncovered] };
+  } catch (error) {
+    throw notRestored(repository, error);
   } finally {
-    unlock();
+    unlock?.();
   }
 }

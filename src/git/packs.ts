@@ -66,8 +66,8 @@ export async function addPack(repository: Repository, source: string, ids: strin
   const hash = (await git(['pack-objects', ...flags, draft], { input: joinLines(ids) })).trim();
   const pack = join(packFolder(repository), `pack-${hash}`);
   await mkdir(packFolder(repository), { recursive: true });
-  await writeFile(`${pack}.keep`, KEEP);
-  for (const ending of ['pack', 'idx']) await move(`${draft}-${hash}.${ending}`, `${pack}.${ending}`);
+  await writeFile(`${draft}-${hash}.keep`, KEEP);
+  for (const ending of ['keep', 'pack', 'idx']) await move(`${draft}-${hash}.${ending}`, `${pack}.${ending}`);
   return pack;
 }
 

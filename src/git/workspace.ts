@@ -5,14 +5,11 @@ import { entryFinder } from './ignored.ts';
 import { type Merge, type MergeSides, mergeTrees } from './merge.ts';
 import type { CheckpointRefs } from './refs.ts';
 import { type Repository, recordsFolder } from './repository.ts';
-import { restore } from './restore.ts';
+import { type Restored, restore } from './restore.ts';
 import { Snapshots } from './snapshots.ts';
+import { clearStaging } from './staging.ts';
 
-export interface Restored {
-  changes: Change[];
-  /** The checkpoint that holds what was replaced; absent if nothing was. */
-  undo?: string;
-}
+export type { Restored };
 
 /** The folder that a run works on, as a series of trees. */
 export interface Workspace {
@@ -27,6 +24,7 @@ export interface Workspace {
   /** A file's text in a tree; empty if it has no such file. */
   read(tree: string, path: string): Promise<string>;
   merge(sides: MergeSides): Promise<Merge>;
+  /** Changes all the files that differ, or none. */
   restore(tree: string, only?: (change: Change) => boolean): Promise<Restored>;
 }
 
@@ -43,7 +41,7 @@ export async function openWorkspace(
       .treeOf(0)
       .then((tree) => repository.git(['ls-tree', '-r', '--full-tree', '--name-only', '-z', tree]))
       .then(splitNul, () => []);
-  await refs.objects.prepare();
+  await Promise.all([refs.objects.prepare(), clearStaging(repository)]);
   const snapshots = await Snapshots.open(repository, refs, join(recordsFolder(repository), 'git'), {
     ignoredAs,
     heldPaths,
@@ -61,14 +59,7 @@ export async function openWorkspace(
     diff: (from, to) => readDiff(git, prefix, from, to),
     read: (tree, path) => git(['cat-file', 'blob', `${tree}:${prefix}${path}`]).then(readable, () => ''),
     merge: (sides) => mergeTrees(repository, refs.objects.folder, sides),
-    async restore(target, wanted = () => true) {
-      const only = (change: Change): boolean => wanted(change) && !ignoredAs(change.raw);
-      let undo: string | undefined;
-      const keep = async (tree: string): Promise<void> => {
-        undo = await refs.saveUndo(tree);
-      };
-      const changes = await restore(repository, snapshots, { target, only, keep });
-      return { changes, undo };
-    },
+    restore: (target, wanted = () => true) =>
+      restore(repository, snapshots, refs, { target, only: (change) => wanted(change) && !ignoredAs(change.raw) }),
   };
 }

@@ -13,7 +13,6 @@ export function landLane(
     const ours = await workspace.snapshot();
     const { tree, conflicts } = await workspace.merge({ base, ours, theirs, paths });
     const merged = new Set((await workspace.changes(ours, tree)).map(({ path }) => path));
-    await workspace.restore(tree, ({ path }) => merged.has(path));
     const collided = conflicts.map(({ path }) => path);
     const unmerged = handouts.fit(`${name}.diff`, conflicts.map(({ patch }) => patch).join(''), CONFLICT_BUDGET);
     // After a crash half-way through landing, the lane's own changes are already there, and are not the user's.
@@ -21,6 +20,8 @@ export function landLane(
     const edited = (await workspace.changes(known, ours))
       .map(({ path }) => path)
       .filter((path) => !paths.includes(path) || theirsAlready.has(path));
+    // Last, so that a landing which fails has changed no file.
+    await workspace.restore(tree, ({ path }) => merged.has(path));
     return {
       name,
       tree,

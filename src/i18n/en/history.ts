@@ -15,6 +15,10 @@ export const history = {
     `${path} is damaged at line ${line} (${detail}). Delete that line and all after it to resume from before it.`,
   wouldDestroy: (paths: string[]) =>
     `Nothing was changed: these are in the way, and too large to save first: ${formatList(paths)}. Move them and try again.`,
+  notRestored: (dir: string, detail: string) =>
+    `Nothing was changed: the files in ${dir} could not all be replaced (${detail}). Free some disk space or make the folder writable, then try again.`,
+  partlyRestored: (dir: string, detail: string, undo: string) =>
+    `Only some files in ${dir} were replaced, and they could not be put back (${detail}). Put that right, then roll back to ${undo}, which holds them as they were.`,
   rolledBack: (checkpoint: string, files: number, undo: string) =>
     `Restored checkpoint ${checkpoint} (${counted(files, 'file')}). To undo this: ${undo}`,
   alreadyThere: (checkpoint: string) => `The files already match checkpoint ${checkpoint}.`,

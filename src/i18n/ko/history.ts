@@ -13,6 +13,10 @@ export const history: Catalogue['history'] = {
     `${path} ${line}번째 줄이 손상되었습니다 (${detail}). 그 줄부터 끝까지 지우면 그 앞에서 이어 갈 수 있습니다.`,
   wouldDestroy: (paths) =>
     `아무것도 바꾸지 않았습니다. 덮어써야 하는데 너무 커서 보관할 수 없는 파일이 있습니다: ${formatList(paths)}. 옮긴 뒤 다시 시도하세요.`,
+  notRestored: (dir, detail) =>
+    `아무것도 바꾸지 않았습니다. ${dir}의 파일 중 교체할 수 없는 것이 있습니다 (${detail}). 디스크 공간을 확보하거나 폴더에 쓰기 권한을 준 뒤 다시 시도하세요.`,
+  partlyRestored: (dir, detail, undo) =>
+    `${dir}의 파일이 일부만 교체되었고 되돌리지도 못했습니다 (${detail}). 원인을 해결한 뒤, 원래 파일이 담긴 ${undo} 체크포인트로 rollback하세요.`,
   rolledBack: (checkpoint, files, undo) =>
     `체크포인트 ${checkpoint} 상태로 되돌렸습니다 (파일 ${files}개). 취소하려면: ${undo}`,
   alreadyThere: (checkpoint) => `파일이 이미 체크포인트 ${checkpoint} 상태입니다.`,
