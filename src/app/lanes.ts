@@ -1,9 +1,10 @@
-import { mkdtemp, realpath, rm } from 'node:fs/promises';
+import { mkdtemp, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { runCheck } from '../checks/run.ts';
 import type { Settings } from '../config/settings.ts';
 import { CheckpointRefs } from '../git/refs.ts';
+import { removeAll } from '../git/remove.ts';
 import type { Repository } from '../git/repository.ts';
 import { openWorkspace } from '../git/workspace.ts';
 import { createWorktree, uncheckpointedPaths } from '../git/worktree.ts';
@@ -151,7 +152,7 @@ async function workInLane(
     );
   } finally {
     await lane?.close();
-    await rm(root, { recursive: true, force: true }).catch(() => {});
+    await removeAll(root).catch(() => {});
   }
 }
 

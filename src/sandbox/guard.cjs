@@ -21,12 +21,26 @@ function strays() {
   return entries.filter((entry) => /^\d+$/.test(entry) && isOurs(entry)).map(Number);
 }
 
+/** A tool may have made folders read-only, as Go does with its modules. No link is followed. */
+function openFolders(path) {
+  const stat = fs.lstatSync(path);
+  if (!stat.isDirectory()) return;
+  fs.chmodSync(path, stat.mode | 0o700);
+  for (const name of fs.readdirSync(path, 'buffer'))
+    attempt(() => openFolders(Buffer.concat([path, Buffer.from('/'), name])));
+}
+
+function remove(path) {
+  attempt(() => openFolders(Buffer.from(path)));
+  fs.rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+}
+
 async function cleanUp({ groups, scratch, placeholders }) {
   const signalAll = (signal) => [...groups, ...strays()].filter((id) => attempt(() => process.kill(id, signal))).length;
   const deadline = Date.now() + GRACE_MS;
   for (let alive = signalAll('SIGTERM'); alive > 0 && Date.now() < deadline; alive = signalAll(0)) await delay(20);
   signalAll('SIGKILL');
-  for (const path of scratch) attempt(() => fs.rmSync(path, { recursive: true, force: true, maxRetries: 3 }));
+  for (const path of scratch) attempt(() => remove(path));
   for (const path of placeholders) attempt(() => fs.rmdirSync(path));
 }
 
