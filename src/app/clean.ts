@@ -1,8 +1,12 @@
 import { statSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { objectsFolder } from '../git/objects.ts';
+import { reclaimSpace } from '../git/reclaim.ts';
 import { CheckpointRefs } from '../git/refs.ts';
-import { recordsFolder } from '../git/repository.ts';
+import { removeAll } from '../git/remove.ts';
+import { type Repository, recordsFolder } from '../git/repository.ts';
+import { clearStaging } from '../git/staging.ts';
+import { messageOf, UsageError } from '../i18n/errors.ts';
 import { lockDirectory } from '../runs/lock.ts';
 import { isDraftRepository } from './drafts.ts';
 import { locateRun, type StoredRun, storedRuns } from './find-run.ts';
@@ -17,27 +21,53 @@ export interface CleanOptions extends RunReference {
   all?: boolean;
 }
 
-async function drop({ repository, store, run }: StoredRun): Promise<void> {
+export interface Cleaned {
+  dropped: string[];
+  kept: string[];
+  /** Disk space, in bytes. */
+  freed: number;
+}
+
+/** Returns the bytes freed, apart from the checkpoints' objects. */
+async function drop({ repository, store, run }: StoredRun): Promise<number> {
+  const refs = new CheckpointRefs(repository, run);
+  await refs.deleteAll();
+  // With the last run goes the private index or, for a text, the whole private repository.
+  const shared = isDraftRepository(repository.root, run)
+    ? [repository.root]
+    : [join(recordsFolder(repository), 'git'), objectsFolder(repository)];
+  const folders = [stateFolderOf(run, repository.env), refs.objects.folder, store.folderOf(run)];
+  let freed = 0;
+  for (const folder of [...folders, ...(store.ids().length === 1 ? shared : [])]) {
+    freed += await removeAll(folder).catch((error: unknown) => {
+      throw new UsageError((t) => t.history.notRemoved(folder, messageOf(error)));
+    });
+  }
+  return freed;
+}
+
+async function dropFrom(repository: Repository, runs: StoredRun[]): Promise<number> {
   const unlock = lockDirectory(repository.gitDir, repository.dir, 'clean');
   try {
-    await new CheckpointRefs(repository, run).deleteAll();
-    // With the last run goes the private index or, for a text, the whole private repository.
-    const isPrivate = isDraftRepository(repository.root, run);
-    const index =
-      store.ids().length === 1 ? [isPrivate ? repository.root : join(recordsFolder(repository), 'git')] : [];
-    for (const folder of [stateFolderOf(run, repository.env), store.folderOf(run), ...index])
-      await rm(folder, { recursive: true, force: true });
+    // It lists the temporary files of a rollback that was killed.
+    await clearStaging(repository);
+    let freed = 0;
+    for (const stored of runs) freed += await drop(stored);
+    const ids = runs.map(({ run }) => run);
+    if (ids.some((run) => isDraftRepository(repository.root, run))) return freed;
+    const reclaimed = await reclaimSpace(repository, ids).catch((error: unknown) => {
+      throw error instanceof UsageError
+        ? error
+        : new UsageError((t) => t.history.notFreed(repository.root, messageOf(error)));
+    });
+    return freed + reclaimed;
   } finally {
     unlock();
   }
 }
 
-/** Drops runs with their checkpoints, and returns the ids of those dropped and kept. The project's files are not touched. */
-export async function clean({
-  all,
-  olderThan = WEEK_MS,
-  ...reference
-}: CleanOptions): Promise<{ dropped: string[]; kept: string[] }> {
+/** Drops runs with their checkpoints, and frees their space. The project's files are not touched. */
+export async function clean({ all, olderThan = WEEK_MS, ...reference }: CleanOptions): Promise<Cleaned> {
   const runs = await storedRuns(reference);
   const isOld = ({ store, run }: StoredRun): boolean =>
     Date.now() - (statSync(store.journalOf(run), { throwIfNoEntry: false })?.mtimeMs ?? 0) >= olderThan;
@@ -45,7 +75,16 @@ export async function clean({
     reference.run === undefined
       ? runs.filter((stored, index) => all || (index > 0 && isOld(stored)))
       : [await locateRun(reference)];
-  for (const stored of unwanted) await drop(stored);
+  let freed = 0;
+  for (const repository of new Set(unwanted.map((stored) => stored.repository)))
+    freed += await dropFrom(
+      repository,
+      unwanted.filter((stored) => stored.repository === repository),
+    );
   const dropped = unwanted.map(({ run }) => run);
-  return { dropped, kept: runs.map(({ run }) => run).filter((run) => !dropped.includes(run)) };
+  return {
+    dropped,
+    kept: runs.map(({ run }) => run).filter((run) => !dropped.includes(run)),
+    freed: Math.max(0, freed),
+  };
 }

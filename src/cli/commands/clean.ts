@@ -3,7 +3,7 @@ import { printLines } from '../../ui/text.ts';
 import type { Action } from '../commands.ts';
 
 export const action: Action = async ({ flags }, t) => {
-  const { dropped, kept } = await clean(flags);
-  printLines([t.history.cleaned(dropped.length, kept.length)]);
+  const { dropped, kept, freed } = await clean(flags);
+  printLines([t.history.cleaned(dropped.length, kept.length, freed)]);
   return 0;
 };

@@ -1,3 +1,4 @@
+import { formatBytes } from '../bytes.ts';
 import { formatList } from '../format.ts';
 import { counted } from './plural.ts';
 
@@ -19,9 +20,15 @@ export const history = {
     `Nothing was changed: the files in ${dir} could not all be replaced (${detail}). Free some disk space or make the folder writable, then try again.`,
   partlyRestored: (dir: string, detail: string, undo: string) =>
     `Only some files in ${dir} were replaced, and they could not be put back (${detail}). Put that right, then roll back to ${undo}, which holds them as they were.`,
+  notRemoved: (folder: string, detail: string) =>
+    `${folder} could not be deleted (${detail}). Delete it yourself, then run clean again.`,
+  notFreed: (root: string, detail: string) =>
+    `The runs were dropped, but their checkpoints still take up space in ${root} (${detail}). Check it with "git fsck". A later clean or "git gc" frees the space.`,
+  gitBusy: (lock: string) =>
+    `The runs were dropped, but their checkpoints still take up space, since git is at work (${lock} exists). Let it finish. A later clean or "git gc" frees the space.`,
   rolledBack: (checkpoint: string, files: number, undo: string) =>
     `Restored checkpoint ${checkpoint} (${counted(files, 'file')}). To undo this: ${undo}`,
   alreadyThere: (checkpoint: string) => `The files already match checkpoint ${checkpoint}.`,
-  cleaned: (dropped: number, kept: number) =>
-    `Dropped ${counted(dropped, 'run')}, kept ${kept}.${kept > 0 ? ' --older-than, --run and --all drop more.' : ''}`,
+  cleaned: (dropped: number, kept: number, freed: number) =>
+    `Dropped ${counted(dropped, 'run')}, kept ${kept}. Freed ${formatBytes(freed)}.${kept > 0 ? ' --older-than, --run and --all drop more.' : ''}`,
 };

@@ -1,3 +1,4 @@
+import { formatBytes } from '../bytes.ts';
 import { formatList } from '../format.ts';
 import type { Catalogue } from '../index.ts';
 
@@ -17,9 +18,15 @@ export const history: Catalogue['history'] = {
     `아무것도 바꾸지 않았습니다. ${dir}의 파일 중 교체할 수 없는 것이 있습니다 (${detail}). 디스크 공간을 확보하거나 폴더에 쓰기 권한을 준 뒤 다시 시도하세요.`,
   partlyRestored: (dir, detail, undo) =>
     `${dir}의 파일이 일부만 교체되었고 되돌리지도 못했습니다 (${detail}). 원인을 해결한 뒤, 원래 파일이 담긴 ${undo} 체크포인트로 rollback하세요.`,
+  notRemoved: (folder, detail) =>
+    `${folder} 폴더를 지우지 못했습니다 (${detail}). 직접 지운 뒤 clean을 다시 실행하세요.`,
+  notFreed: (root, detail) =>
+    `실행은 지웠지만 ${root}에서 체크포인트가 차지한 공간은 비우지 못했습니다 (${detail}). "git fsck"로 확인하세요. 이후의 clean이나 "git gc"가 그 공간을 비웁니다.`,
+  gitBusy: (lock) =>
+    `실행은 지웠지만 git이 작업 중이어서 체크포인트가 차지한 공간은 비우지 못했습니다 (${lock} 있음). 작업이 끝나기를 기다리세요. 이후의 clean이나 "git gc"가 그 공간을 비웁니다.`,
   rolledBack: (checkpoint, files, undo) =>
     `체크포인트 ${checkpoint} 상태로 되돌렸습니다 (파일 ${files}개). 취소하려면: ${undo}`,
   alreadyThere: (checkpoint) => `파일이 이미 체크포인트 ${checkpoint} 상태입니다.`,
-  cleaned: (dropped, kept) =>
-    `실행 ${dropped}개를 지우고 ${kept}개를 남겼습니다.${kept > 0 ? ' 더 지우려면 --older-than, --run, --all을 쓰세요.' : ''}`,
+  cleaned: (dropped, kept, freed) =>
+    `실행 ${dropped}개를 지우고 ${kept}개를 남겼습니다. 확보한 공간: ${formatBytes(freed)}.${kept > 0 ? ' 더 지우려면 --older-than, --run, --all을 쓰세요.' : ''}`,
 };
