@@ -49,7 +49,7 @@ export interface Rollback {
   uncovered: string[];
 }
 
-/** Makes the files match a checkpoint, after saving them as they are. If it fails, no file has changed. */
+/** Makes the files match a checkpoint, after saving them as they are. */
 export async function rollback(reference: RunReference, checkpoint: string): Promise<Rollback> {
   const { repository, store, run } = await locateRun(reference, 'change');
   const [{ ignored }] = store.read(run);

@@ -3,7 +3,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UsageError } from '../i18n/errors.ts';
 import { objectsFolder } from './objects.ts';
-import { addPack, dropIndexOf, isComplete, objectsIn, ourPacks, removePack } from './packs.ts';
+import { addPack, dropStaleIndex, isComplete, objectsIn, ourPacks, removePack } from './packs.ts';
 import { removeAll } from './remove.ts';
 import type { Repository } from './repository.ts';
 import { ABANDONED_AFTER_MS, unneededObjects } from './unreachable.ts';
@@ -57,14 +57,14 @@ async function deleteObjects(
     packs.set(pack, remainder);
     for (const ending of ['pack', 'idx', 'keep']) freed -= statSync(`${pack}.${ending}`).blocks * 512;
   }
-  await dropIndexOf(
+  await dropStaleIndex(
     repository,
     affected.map(([pack]) => pack),
   );
   for (const [pack] of affected) {
-    const taken = takeIfUnused(`${pack}.pack`, since);
-    if (taken) freed += (await removePack(pack)) + (await removeAll(taken));
+    if (takeIfUnused(`${pack}.pack`, since)) freed += await removePack(pack);
   }
+  await dropStaleIndex(repository);
 
   // 0.1.0 wrote loose objects. A loose copy of what is in a pack of ours is the user's own.
   const packed = new Set(affected.flatMap(([, ids]) => ids));

@@ -132,6 +132,40 @@ test('packs stay few, and merging them keeps what the user has committed and dro
   expect(git('show', 'HEAD:a.txt')).toBe('version 5');
 });
 
+test('no pack is taken away from a git gc that is running', async () => {
+  const { open, write, dir } = setUpWorkspace();
+  const workspace = await open();
+  const tree = await workspace.snapshot();
+  write({ '.git/gc.pid': '' });
+  for (let checkpoint = 0; checkpoint < 34; checkpoint++) await workspace.save(checkpoint, tree);
+
+  expect(packFiles(dir, '.pack')).toHaveLength(34);
+});
+
+test('a multi-pack-index that git was writing during a merge of packs hides no object, and goes', async () => {
+  const { open, write, git, dir, root, fsck } = setUpWorkspace();
+  const folder = join(dir, '.git/objects/pack');
+  const workspace = await open();
+  const save = async (checkpoint: number) => {
+    write({ 'a.txt': `version ${checkpoint}\n` });
+    await workspace.save(checkpoint, await workspace.snapshot());
+  };
+  for (let checkpoint = 0; checkpoint < 31; checkpoint++) await save(checkpoint);
+  const before = packFiles(dir, '');
+  for (const name of before) fs.linkSync(join(folder, name), join(root, name));
+  await save(31);
+  // Git saw the merged pack beside those that it replaces.
+  const gone = before.filter((name) => !fs.existsSync(join(folder, name)));
+  for (const name of gone) fs.linkSync(join(root, name), join(folder, name));
+  git('multi-pack-index', 'write');
+  for (const name of gone) fs.rmSync(join(folder, name));
+
+  for (let checkpoint = 0; checkpoint < 32; checkpoint++)
+    expect(git('show', `refs/agentforge/run/${checkpoint}:a.txt`)).toBe(`version ${checkpoint}`);
+  await save(32);
+  expect(fsck()).toBe('');
+});
+
 test('checkpoints and rollbacks stay exact while gc, prune and repack run without pause', async () => {
   const { open, write, read, dir, env, git, fsck } = setUpWorkspace({ 'a/0': '', 'a/1': '', 'b/2': '', 'b/3': '' });
   const paths = ['a/0', 'a/1', 'b/2', 'b/3'];
