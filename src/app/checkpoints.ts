@@ -4,6 +4,8 @@ import { notRestored } from '../git/restore.ts';
 import { openWorkspace } from '../git/workspace.ts';
 import { UsageError } from '../i18n/errors.ts';
 import { lockDirectory } from '../runs/lock.ts';
+import { Tally } from '../runs/tally.ts';
+import { confirmHead } from './expected-head.ts';
 import { locateRun } from './find-run.ts';
 import { attachmentsOf } from './history.ts';
 import type { RunReference } from './options.ts';
@@ -52,7 +54,9 @@ export interface Rollback {
 /** Makes the files match a checkpoint, after saving them as they are. */
 export async function rollback(reference: RunReference, checkpoint: string): Promise<Rollback> {
   const { repository, store, run } = await locateRun(reference, 'change');
-  const [{ ignored }] = store.read(run);
+  const history = store.read(run);
+  const [{ ignored }] = history;
+  await confirmHead(repository, Tally.of(history), reference.acceptHead);
   const refs = new CheckpointRefs(repository, run);
   const tree = entryFor(await refs.list(), checkpoint, run);
   let unlock: (() => void) | undefined;

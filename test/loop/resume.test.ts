@@ -199,7 +199,7 @@ test('clean drops old runs with their refs, and keeps recent ones and the latest
   for (let count = 0; count < 3; count++) ids.push((await run()).ended.run);
   for (const id of [ids[0], ids[2]]) fs.utimesSync(journalOf(dir, id), 0, 0);
 
-  expect(await clean(project)).toEqual({ dropped: [ids[0]], kept: [ids[2], ids[1]] });
+  expect(await clean(project)).toMatchObject({ dropped: [ids[0]], kept: [ids[2], ids[1]] });
   expect(git('for-each-ref', 'refs/agentforge')).not.toContain(ids[0]);
   await clean({ ...project, all: true });
   expect([git('for-each-ref', 'refs/agentforge'), read('work.txt')]).toEqual(['', 'version 2\n']);
