@@ -1,7 +1,3 @@
-export { type ForgeOptions, forge } from './app/forge.ts';
-export type { RunResult } from './app/options.ts';
-export { type ResumeOptions, resume } from './app/resume.ts';
-export { type WriteOptions, write } from './app/write.ts';
 export {
   type Backend,
   type Connection,
@@ -11,8 +7,12 @@ export {
   TurnFailure,
 } from './backends/backend.ts';
 export type { SettingsLayer as Settings } from './config/settings.ts';
+export { UsageError } from './errors.ts';
 export type { EventOf, ForgeEvent } from './events.ts';
-export { UsageError } from './i18n/errors.ts';
-export { Inbox } from './loop/inbox.ts';
+export { type ForgeOptions, forge } from './operations/forge.ts';
+export { type ResumeOptions, resume } from './operations/resume.ts';
+export { type WriteOptions, write } from './operations/write.ts';
 export type { Plan } from './plan/plan-file.ts';
+export { Inbox } from './run/control.ts';
+export type { RunResult } from './run/options.ts';
 export type { Outcome, Usage, Verdict } from './values.ts';

@@ -4,7 +4,7 @@ import { runToEnd } from '../sandbox/capture.ts';
 import { splitLines } from '../sandbox/lines.ts';
 import type { Policy } from '../sandbox/policy.ts';
 import type { Command, Processes } from '../sandbox/processes.ts';
-import { parseJson } from '../util/parse-json.ts';
+import { parseJson } from '../text/parse-json.ts';
 import { type RoleSetup, TurnFailure } from './backend.ts';
 
 /** No reply comes near this. A longer line is a tool's output, which only the screen would have seen. */

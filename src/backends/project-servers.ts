@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import * as z from 'zod';
-import { parseJson } from '../util/parse-json.ts';
+import { parseJson } from '../text/parse-json.ts';
 
 const serversSchema = z.object({ mcpServers: z.record(z.string(), z.unknown()) });
 

@@ -1,6 +1,6 @@
 import { homeOf, resolveTyped } from '../config/paths.ts';
 import { type BackendDefinition, CUSTOM_API, type Settings } from '../config/settings.ts';
-import { UsageError } from '../i18n/errors.ts';
+import { UsageError } from '../errors.ts';
 import { acpBackend } from './acp/index.ts';
 import { apiBackend } from './api/index.ts';
 import { type Endpoint, presets, redirect } from './api/presets.ts';

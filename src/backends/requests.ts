@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type Deferred, deferred } from '../util/deferred.ts';
+import { type Deferred, deferred } from '../deferred.ts';
 import { TurnFailure } from './backend.ts';
 
 /** Requests that have been sent and not yet answered. */

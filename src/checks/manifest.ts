@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { parseJson } from '../util/parse-json.ts';
+import { parseJson } from '../text/parse-json.ts';
 
 const manifestSchema = z.looseObject({
   scripts: z.record(z.string(), z.string().catch('')).catch({}),

@@ -1,6 +1,6 @@
-import type { RunOptions, RunResult } from '../app/options.ts';
 import { readLayers } from '../config/layers.ts';
 import type { Catalogue } from '../i18n/index.ts';
+import type { RunOptions, RunResult } from '../run/options.ts';
 import type { Shell } from '../ui/shell/shell.ts';
 import { whileListening } from '../ui/signals.ts';
 import { EXIT_CODES } from './exit-codes.ts';

@@ -1,5 +1,5 @@
 import { readUserFile, readUserText } from '../config/user-text.ts';
-import { UsageError } from '../i18n/errors.ts';
+import { UsageError } from '../errors.ts';
 import type { Invocation } from './flags.ts';
 
 /** The goal from the command line, a file or stdin. `undefined` on a terminal that gave none. */

@@ -1,6 +1,6 @@
 import packageJson from '../../package.json' with { type: 'json' };
 import { preferredLanguage } from '../config/layers.ts';
-import { explain, UsageError } from '../i18n/errors.ts';
+import { explain, UsageError } from '../errors.ts';
 import { type Catalogue, catalogues, LANGUAGES } from '../i18n/index.ts';
 import { watchStdout } from '../ui/terminal/stdout.ts';
 import { commandNamed } from './commands.ts';
@@ -35,7 +35,7 @@ watchStdout((error) => {
 try {
   process.exitCode = await dispatch(t);
 } catch (error) {
-  const [{ inert }, { secretsOf }] = await Promise.all([import('../ui/text.ts'), import('../runs/secrets.ts')]);
+  const [{ inert }, { secretsOf }] = await Promise.all([import('../ui/text.ts'), import('../journal/secrets.ts')]);
   const secrets = secretsOf(process.env, { apiKeyEnv: String(values['api-key-env']) });
   process.stderr.write(`agentforge: ${inert(secrets.conceal(explain(error, t)))}\n`);
   process.exitCode = error instanceof UsageError ? EXIT_CODES.usage : EXIT_CODES.failed;

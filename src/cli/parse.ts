@@ -2,7 +2,7 @@ import { parseArgs } from 'node:util';
 import { closest, distance } from 'fastest-levenshtein';
 import { flagOf, keyOf, OPTIONS } from '../config/options.ts';
 import { parseValue } from '../config/values.ts';
-import { UsageError } from '../i18n/errors.ts';
+import { UsageError } from '../errors.ts';
 import { COMMAND_NAMES, COMMON_FLAGS, type CommandName, commandNamed } from './commands.ts';
 import { FLAGS, type FlagName, type Invocation } from './flags.ts';
 

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { UsageError } from '../i18n/errors.ts';
+import { UsageError } from '../errors.ts';
 import { knownEntries } from './mapping.ts';
 import { keyOf, OPTION_NAMES, OPTIONS, type Option } from './options.ts';
 import { SECTIONS } from './sections.ts';

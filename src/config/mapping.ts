@@ -1,5 +1,5 @@
 import { closest } from 'fastest-levenshtein';
-import { UsageError } from '../i18n/errors.ts';
+import { UsageError } from '../errors.ts';
 import { keyOf, type Option } from './options.ts';
 import { parseValue } from './values.ts';
 

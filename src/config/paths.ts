@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { UsageError } from '../i18n/errors.ts';
+import { UsageError } from '../errors.ts';
 
 export const homeOf = (env: NodeJS.ProcessEnv): string => env.HOME || homedir();
 

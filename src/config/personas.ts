@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { UsageError } from '../i18n/errors.ts';
+import { UsageError } from '../errors.ts';
 import { userConfigFolder } from './paths.ts';
 import editor from './personas/editor.md?raw';
 import minimalDiff from './personas/minimal-diff.md?raw';

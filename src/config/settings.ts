@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { UsageError } from '../i18n/errors.ts';
+import { UsageError } from '../errors.ts';
 import { LANGUAGES } from '../i18n/index.ts';
 import { flagOf, keyOf, OPTIONS, type OptionName } from './options.ts';
 import type { SECTIONS } from './sections.ts';

@@ -1,6 +1,6 @@
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { messageOf, UsageError } from '../i18n/errors.ts';
+import { messageOf, UsageError } from '../errors.ts';
 import { userStateFolder } from './paths.ts';
 
 /** More than a launch needs, so that a full disk is met here and not inside a CLI's start. */

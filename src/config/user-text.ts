@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
-import { messageOf, UsageError } from '../i18n/errors.ts';
+import { messageOf, UsageError } from '../errors.ts';
 
 /** Half of the largest prompt that codex accepts, which leaves room for a diff beside the goal. */
 export const MAX_TEXT_BYTES = 512 * 1024;

@@ -1,4 +1,4 @@
-import { UsageError } from '../i18n/errors.ts';
+import { UsageError } from '../errors.ts';
 import type { Option } from './options.ts';
 
 const MS_PER_UNIT: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };

@@ -1,5 +1,5 @@
 import { parseDocument } from 'yaml';
-import { UsageError } from '../i18n/errors.ts';
+import { UsageError } from '../errors.ts';
 import { readUserFile } from './user-text.ts';
 
 export async function readYaml(path: string): Promise<unknown> {

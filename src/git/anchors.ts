@@ -1,4 +1,4 @@
-import { RunStore } from '../runs/store.ts';
+import { RunStore } from '../journal/store.ts';
 import { type Repository, recordsFolder } from './repository.ts';
 
 /** Enough to find one with checkpoints, past imported runs and runs that were killed early. */

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join, posix, resolve } from 'node:path';
 import { simpleGit } from 'simple-git';
-import { RunStop } from '../i18n/errors.ts';
+import { RunStop } from '../errors.ts';
 import { runToEnd } from '../sandbox/capture.ts';
 import { lockFilesAbove } from '../sandbox/locations.ts';
 import { isWithin } from '../sandbox/policy.ts';

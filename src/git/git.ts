@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { UsageError } from '../i18n/errors.ts';
+import { UsageError } from '../errors.ts';
 
 /**
  * Git names files in bytes, which need not be UTF-8. Plumbing is read and written as Latin-1, one character a byte,

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { mkdir, readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { RunStore } from '../runs/store.ts';
+import { RunStore } from '../journal/store.ts';
 import { type Git, plumbing, type RawPath } from './git.ts';
 import { removeAll } from './remove.ts';
 import { type Repository, recordsFolder } from './repository.ts';

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, renameSync, statSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { UsageError } from '../i18n/errors.ts';
+import { UsageError } from '../errors.ts';
 import { objectsFolder } from './objects.ts';
 import { addPack, dropStaleIndex, isComplete, objectsIn, ourPacks, removePack } from './packs.ts';
 import { removeAll } from './remove.ts';

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { homeOf } from '../config/paths.ts';
-import { messageOf, UsageError } from '../i18n/errors.ts';
+import { messageOf, UsageError } from '../errors.ts';
 import { isWithin } from '../sandbox/policy.ts';
 import { type Git, plumbing, readable } from './git.ts';
 

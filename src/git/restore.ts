@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs';
-import { messageOf, UsageError } from '../i18n/errors.ts';
+import { messageOf, UsageError } from '../errors.ts';
 import { type Change, listChanges } from './changes.ts';
 import { statOf } from './files.ts';
 import { joinNul, onDisk, parentsOf, type RawPath, readable } from './git.ts';

@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import { UsageError } from '../i18n/errors.ts';
+import { UsageError } from '../errors.ts';
 import { resetBorrowed, writeEmptyBlob } from './borrowed.ts';
 import { canStore, folderTest, statOf } from './files.ts';
 import { joinNul, type RawPath, readable, splitNul, toRaw } from './git.ts';

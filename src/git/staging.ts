@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { chmodSync, existsSync, renameSync, rmdirSync } from 'node:fs';
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import { messageOf } from '../i18n/errors.ts';
+import { messageOf } from '../errors.ts';
 import type { Change } from './changes.ts';
 import { folderTest, statOf } from './files.ts';
 import { joinNul, onDisk, parentsOf, type RawPath, splitNul, toRaw } from './git.ts';

@@ -1,8 +1,12 @@
 import type { Task } from '../roles/role.ts';
-import type { World } from './world.ts';
+import type { LoopContext } from './context.ts';
 
 /** Takes what the user has added into the task and the checks, ahead of the turn with this key. Says if there was any. */
-export async function takeAmendments({ stepIf, inbox, suite }: World, turnKey: string, task: Task): Promise<boolean> {
+export async function takeAmendments(
+  { stepIf, inbox, suite }: LoopContext,
+  turnKey: string,
+  task: Task,
+): Promise<boolean> {
   for (let count = 0; ; count++) {
     const amendment = await stepIf(inbox.pending, 'amendment', `${turnKey}.${count}`, async () => inbox.take());
     if (!amendment) return count > 0;

@@ -1,11 +1,11 @@
 import type { EventOf } from '../events.ts';
-import type { World } from './world.ts';
+import type { LoopContext } from './context.ts';
 
 const CONFLICT_BUDGET = 24_000;
 
 /** Merges a lane's work into the files as they are now. Where it collides with what is there, whoever wrote that, the file is left alone. */
 export function landLane(
-  { step, workspace, handouts }: World,
+  { step, workspace, handouts }: LoopContext,
   { name, base, tree: theirs, paths }: EventOf<'lane.ended'>,
   known: string,
 ): Promise<EventOf<'landed'>> {

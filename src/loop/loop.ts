@@ -1,17 +1,17 @@
+import { RunStop } from '../errors.ts';
 import type { EventOf } from '../events.ts';
-import { RunStop } from '../i18n/errors.ts';
 import conflictTemplate from '../roles/prompts/conflict.txt?raw';
 import { render, type Task } from '../roles/role.ts';
 import { blockingQuestion } from '../roles/worker.ts';
 import { takeAmendments } from './amendments.ts';
-import type { Craft, Maker, News } from './craft.ts';
-import { judge } from './judge.ts';
-import { Ledger } from './ledger.ts';
+import type { LoopContext } from './context.ts';
+import { judge } from './evaluate.ts';
 import { askStrategist, condenseHistory } from './replan.ts';
+import { Ledger } from './reviews.ts';
 import { ScoreTrend } from './scores.ts';
 import { Stalls } from './stalls.ts';
+import type { Maker, News, TaskKind } from './task-kind.ts';
 import { Trail } from './trail.ts';
-import type { World } from './world.ts';
 
 /** While checks stay red, the Evaluator still looks in this often. */
 const LOOK_IN_EVERY = 3;
@@ -41,9 +41,9 @@ export class Loop {
   #needsPlan: string | undefined;
 
   constructor(
-    readonly world: World,
+    readonly world: LoopContext,
     public task: Task,
-    readonly craft: Craft,
+    readonly craft: TaskKind,
   ) {
     this.trail = new Trail(world);
     this.#make = craft.employ(world, this.trail, this.ledger);

@@ -2,7 +2,7 @@ import { hasFailed } from '../checks/suite.ts';
 import { digestText, memory } from '../roles/memory.ts';
 import { situationPrompt } from '../roles/situation.ts';
 import { strategist } from '../roles/strategist.ts';
-import { advise } from './advise.ts';
+import { advise } from './consult.ts';
 import type { Loop } from './loop.ts';
 
 const REVIEW_BUDGET = 6000;

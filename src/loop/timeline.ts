@@ -1,6 +1,6 @@
 import type { EventOf } from '../events.ts';
 import { formatList } from '../i18n/format.ts';
-import { clip } from '../runs/handouts.ts';
+import { clip } from '../text/clip.ts';
 import type { CheckResult } from '../values.ts';
 
 const BUDGET = 12_000;

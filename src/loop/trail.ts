@@ -1,12 +1,12 @@
-import { pageAsCheck } from '../checks/preview/gate.ts';
 import { protectedPaths } from '../checks/protect.ts';
 import type { EventOf } from '../events.ts';
 import { digestOf } from '../git/changes.ts';
-import { applyOwnership, isWorkersAlone, noOwners } from '../runs/file-ownership.ts';
+import { pageAsCheck } from '../preview/gate.ts';
 import type { CheckResult, PageEvidence } from '../values.ts';
 import { type Authors, attribute } from './authorship.ts';
+import type { LoopContext } from './context.ts';
+import { applyOwnership, isWorkersAlone, noOwners } from './file-ownership.ts';
 import { landLane } from './landing.ts';
-import type { World } from './world.ts';
 
 /** The tree after something other than an agent has run in it. */
 interface Aftermath {
@@ -36,7 +36,7 @@ export class Trail {
   #turnStartedAt = Date.now();
   #uncoveredReported = 0;
 
-  constructor(private readonly world: World) {
+  constructor(private readonly world: LoopContext) {
     this.#isProtected = protectedPaths(world.settings.protect, world.workspace.dir);
     for (const path of world.resumed?.edited ?? []) this.files.user.add(path);
   }

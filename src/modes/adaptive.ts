@@ -1,9 +1,9 @@
-import { advise } from '../loop/advise.ts';
+import { advise } from '../loop/consult.ts';
 import { askStrategist, briefing } from '../loop/replan.ts';
 import { numbered } from '../plan/plan-file.ts';
+import { type NavigatorStep, navigator } from '../roles/mode-advisers.ts';
 import { Deliberation } from './deliberation.ts';
 import type { Mode } from './mode.ts';
-import { type NavigatorStep, navigator } from './roles.ts';
 
 const MAX_STEPS = 6;
 
@@ -33,7 +33,7 @@ export const adaptive: Mode = (loop, runLanes) => {
         possible: strongerModel !== undefined,
         final: true,
         async take(guidance) {
-          await world.crew.recast(loop.craft.maker, strongerModel ?? '');
+          await world.agents.recast(loop.craft.maker, strongerModel ?? '');
           strongerModel = undefined;
           loop.tell({ strategy: guidance || why });
         },

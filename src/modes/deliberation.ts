@@ -1,12 +1,12 @@
 import pLimit from 'p-limit';
-import { advise } from '../loop/advise.ts';
+import { advise } from '../loop/consult.ts';
 import type { Loop } from '../loop/loop.ts';
 import { briefing } from '../loop/replan.ts';
 import { numbered } from '../plan/plan-file.ts';
 import { presentDiff } from '../roles/diff-evidence.ts';
+import { analyst, investigator, judge, proposer, redTeam } from '../roles/mode-advisers.ts';
 import { situationPrompt } from '../roles/situation.ts';
 import type { LaneResult, RunLanes } from './mode.ts';
-import { analyst, investigator, judge, proposer, redTeam } from './roles.ts';
 
 interface Approach {
   title: string;

@@ -1,9 +1,9 @@
-import { advise } from '../loop/advise.ts';
+import { advise } from '../loop/consult.ts';
 import type { Ending, Loop } from '../loop/loop.ts';
 import { briefing } from '../loop/replan.ts';
+import { scout } from '../roles/mode-advisers.ts';
 import type { Task } from '../roles/role.ts';
 import type { Mode } from './mode.ts';
-import { scout } from './roles.ts';
 
 const MAX_IMPROVEMENTS = 3;
 const BUILD_ITERATIONS = 5;

@@ -1,9 +1,9 @@
-import { advise } from '../loop/advise.ts';
+import { advise } from '../loop/consult.ts';
 import type { Loop } from '../loop/loop.ts';
 import { briefing } from '../loop/replan.ts';
+import { type Part, type Split, splitReviewer, splitter } from '../roles/mode-advisers.ts';
 import type { Task } from '../roles/role.ts';
 import type { LanePlan, Mode } from './mode.ts';
-import { type Part, type Split, splitReviewer, splitter } from './roles.ts';
 
 const MAX_PARTS = 12;
 const SPLIT_ATTEMPTS = 3;

@@ -2,20 +2,20 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { takeAmendments } from '../loop/amendments.ts';
-import type { Craft } from '../loop/craft.ts';
+import type { TaskKind } from '../loop/task-kind.ts';
 import { evaluatorFor } from '../roles/evaluator.ts';
 import critic from '../roles/prompts/critic-of-text.txt?raw';
 import { situationPrompt } from '../roles/situation.ts';
 import { revise, writer } from '../roles/writer.ts';
-import { clip } from '../runs/handouts.ts';
+import { clip } from '../text/clip.ts';
 
 export const DRAFT = 'draft.md';
 
 const MAX_QUOTED_CHARS = 300;
 const failedEditsSchema = z.array(z.object({ find: z.string(), matches: z.number() }));
 
-const employ: Craft['employ'] = (world, trail, ledger) => {
-  const { step, crew, workspace, t } = world;
+const employ: TaskKind['employ'] = (world, trail, ledger) => {
+  const { step, agents, workspace, t } = world;
   let failedEdits = '';
 
   return async (iteration, task, { strategy }) => {
@@ -27,7 +27,7 @@ const employ: Craft['employ'] = (world, trail, ledger) => {
         { task, review: ledger.review() },
         { draft, plan: strategy, edits_that_failed: failedEdits },
       );
-      const { text, failed } = revise(draft, await crew.consult(writer, prompt));
+      const { text, failed } = revise(draft, await agents.consult(writer, prompt));
       await writeFile(join(workspace.dir, DRAFT), text);
       return { role: writer.name, value: failed, text: failed.length > 0 ? t.write.editsFailed(failed.length) : '' };
     });
@@ -42,7 +42,7 @@ const employ: Craft['employ'] = (world, trail, ledger) => {
 };
 
 /** A Writer revises one text, and is judged by the whole of it. */
-export const WRITING: Craft = {
+export const WRITING: TaskKind = {
   maker: writer,
   evaluator: (settings) => ({ ...evaluatorFor(settings), system: critic }),
   plansEveryRound: true,

@@ -1,6 +1,6 @@
 import type { EventOf } from '../events.ts';
 import { formatList } from '../i18n/format.ts';
-import { clip } from '../runs/handouts.ts';
+import { clip } from '../text/clip.ts';
 
 const MAX_PART_CHARS = 2000;
 

@@ -1,5 +1,5 @@
+import type { AgentPool } from '../agents/pool.ts';
 import type { Catalogue } from '../i18n/index.ts';
-import type { Crew } from '../roles/crew.ts';
 import { type Draft, type PlannerBrief, planner, plannerPrompt, type Question } from '../roles/planner.ts';
 import type { Source } from '../values.ts';
 import { formatPlan, formatSource, numbered, type Plan } from './plan-file.ts';
@@ -22,7 +22,7 @@ export const RECOMMENDED: Dialogue = {
 interface Negotiation {
   goal: string;
   brief: PlannerBrief;
-  crew: Crew;
+  agents: AgentPool;
   dialogue: Dialogue;
   /** Grows as the Planner's searches come back. */
   sources: Source[];
@@ -49,7 +49,7 @@ function toPlan(
 export async function negotiate({
   goal,
   brief,
-  crew,
+  agents,
   dialogue,
   sources,
   hasPreview,
@@ -60,7 +60,7 @@ export async function negotiate({
   let plan: Plan | undefined;
   for (;;) {
     const notes = [...decisions, ...requests];
-    const draft = await crew.consult(
+    const draft = await agents.consult(
       planner,
       plannerPrompt({ ...brief, task: { ...brief.task, notes }, draft: plan && formatPlan(plan, t) }),
     );

@@ -1,6 +1,6 @@
-import { parseInteraction } from '../checks/preview/interactions.ts';
-import { UsageError } from '../i18n/errors.ts';
-import { parseJson } from '../util/parse-json.ts';
+import { UsageError } from '../errors.ts';
+import { parseInteraction } from '../preview/interactions.ts';
+import { parseJson } from '../text/parse-json.ts';
 import { checksIn } from './checks.ts';
 import { type Found, hasCriteriaBelow } from './criteria.ts';
 import { entriesOf } from './entries.ts';

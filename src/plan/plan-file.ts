@@ -1,5 +1,5 @@
-import { formatInteraction } from '../checks/preview/interactions.ts';
 import type { Catalogue } from '../i18n/index.ts';
+import { formatInteraction } from '../preview/interactions.ts';
 import type { Interaction, Source } from '../values.ts';
 import { checkScript } from './check-script.ts';
 import { kindOf } from './headings.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { UsageError } from '../i18n/errors.ts';
-import { parseJson } from '../util/parse-json.ts';
+import { UsageError } from '../errors.ts';
+import { parseJson } from '../text/parse-json.ts';
 import { fenced, type Plan } from './plan-file.ts';
 
 const text = z.string().trim();

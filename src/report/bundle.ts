@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { messageOf, UsageError } from '../errors.ts';
 import { durableEventSchema } from '../events.ts';
-import { messageOf, UsageError } from '../i18n/errors.ts';
-import { type History, JOURNAL_FORMAT } from '../runs/journal.ts';
+import { type History, JOURNAL_FORMAT } from '../journal/file.ts';
 
 export const BUNDLE_FORMAT = 1;
 

@@ -1,5 +1,5 @@
 import type { Catalogue } from '../i18n/index.ts';
-import { inert } from '../util/inert.ts';
+import { inert } from '../text/inert.ts';
 import type { Bundle } from './bundle.ts';
 import { excerpt } from './patch-excerpt.ts';
 import { reportOf } from './run-report.ts';

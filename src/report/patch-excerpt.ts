@@ -1,5 +1,5 @@
 import type { Catalogue } from '../i18n/index.ts';
-import { escapeControls } from '../util/inert.ts';
+import { escapeControls } from '../text/inert.ts';
 
 const MAX_LINES_IN_ALL = 60_000;
 const MAX_LINE_CHARS = 400;

@@ -1,8 +1,8 @@
-import { pageAsCheck } from '../checks/preview/gate.ts';
 import type { DurableEvent, EventOf } from '../events.ts';
+import type { History } from '../journal/file.ts';
 import { sourcesIn } from '../plan/plan-file.ts';
-import type { History } from '../runs/journal.ts';
-import { Tally } from '../runs/tally.ts';
+import { pageAsCheck } from '../preview/gate.ts';
+import { Tally } from '../run/totals.ts';
 import {
   addUsage,
   type CheckResult,

@@ -1,5 +1,6 @@
 import type { FileDiff } from '../git/changes.ts';
-import { clip, type Handouts } from '../runs/handouts.ts';
+import { clip } from '../text/clip.ts';
+import type { OverflowFiles } from './overflow-files.ts';
 
 const PATCH_BUDGET = 48_000;
 const LISTING_BUDGET = 48_000;
@@ -59,7 +60,7 @@ export async function presentFiles(
 }
 
 /** The diff as a judge sees it: whole if it fits, and otherwise the parts that matter most, a list of all files, and where to read the rest. */
-export function presentDiff(diff: FileDiff[], focus: DiffFocus, handouts: Handouts): string {
+export function presentDiff(diff: FileDiff[], focus: DiffFocus, handouts: OverflowFiles): string {
   if (diff.length === 0) return 'No file has changed.';
   const { ordered, worthReading } = prioritise(diff, focus);
   const patches = worthReading.map(({ patch }) => withoutNoise(patch));

@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { parseJson } from '../util/parse-json.ts';
+import { parseJson } from '../text/parse-json.ts';
 import type { Adviser } from './role.ts';
 
 export interface SplitReply {

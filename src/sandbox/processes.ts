@@ -3,7 +3,7 @@ import { PassThrough, type Readable, type Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { setTimeout as delay } from 'node:timers/promises';
 import { execa } from 'execa';
-import { messageOf, UsageError } from '../i18n/errors.ts';
+import { messageOf, UsageError } from '../errors.ts';
 import guardSource from './guard.cjs?raw';
 
 export interface Command {

@@ -1,6 +1,6 @@
 import { execa } from 'execa';
 import which from 'which';
-import { UsageError } from '../i18n/errors.ts';
+import { UsageError } from '../errors.ts';
 import { bubblewrapArguments } from './bubblewrap.ts';
 import type { Policy } from './policy.ts';
 import type { Command } from './processes.ts';

@@ -1,5 +1,5 @@
-import type { Diagnosis } from '../app/doctor.ts';
 import type { Catalogue } from '../i18n/index.ts';
+import type { Diagnosis } from '../operations/doctor.ts';
 
 export const diagnosisLines = (diagnoses: Diagnosis[], t: Catalogue): string[] =>
   diagnoses.map(

@@ -1,6 +1,6 @@
 import { select } from '@inquirer/prompts';
-import { doctor } from '../app/doctor.ts';
 import type { Catalogue } from '../i18n/index.ts';
+import { doctor } from '../operations/doctor.ts';
 import { diagnosisLines } from './diagnoses.ts';
 import { promptTheme, unlessCancelled } from './questions.ts';
 import { printLines } from './text.ts';

@@ -1,7 +1,7 @@
 import type { ChalkInstance } from 'chalk';
-import type { RunListing } from '../app/history.ts';
 import { formatDuration } from '../i18n/format.ts';
 import type { Catalogue } from '../i18n/index.ts';
+import type { RunListing } from '../operations/history.ts';
 import type { RunReport } from '../report/run-report.ts';
 import { reportSections, titleOf } from '../report/sections.ts';
 import { usageText } from '../report/summary.ts';

@@ -21,7 +21,7 @@ export async function pickModel(
     const assigned = roleSettings(effective, role);
     return assigned.backend?.toLowerCase() === backend && assigned.model === undefined;
   });
-  // Then it is some other seat, such as the fallback's, which only a setting can fill.
+  // Then it is some other session, such as the fallback's, which only a setting can fill.
   if (lacking.length === 0) throw error;
 
   const source = (typed = '') =>

@@ -1,9 +1,9 @@
 import { editor, input, select } from '@inquirer/prompts';
-import { type PlanOptions, plan } from '../app/plan.ts';
 import type { SettingsLayer } from '../config/settings.ts';
+import { explain, RunStop } from '../errors.ts';
 import type { ForgeEvent } from '../events.ts';
-import { explain, RunStop } from '../i18n/errors.ts';
 import type { Catalogue } from '../i18n/index.ts';
+import { type PlanOptions, plan } from '../operations/plan.ts';
 import { type Dialogue, RECOMMENDED } from '../plan/negotiate.ts';
 import { parsePlan } from '../plan/parse-plan.ts';
 import { formatPlan, type Plan } from '../plan/plan-file.ts';

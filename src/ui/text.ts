@@ -1,5 +1,5 @@
 import { Chalk, type ChalkInstance } from 'chalk';
-import { escapeControls, inert } from '../util/inert.ts';
+import { escapeControls, inert } from '../text/inert.ts';
 
 export { inert };
 

@@ -6,7 +6,7 @@ import { improve, read, shell, tool, verdict, write } from '../fixtures/model/mo
 import { CALCULATOR, RIGHT_ADD } from '../fixtures/projects.ts';
 import { serve } from '../support/http.ts';
 import { CHECKOUT, CLIS, codexConfig, geminiSettings, writeFiles } from '../support/machine.ts';
-import { setUp } from '../support/world.ts';
+import { setUp } from '../support/set-up.ts';
 
 const SECRET = 'made-up private key';
 const USER_CONFIGS = ['.codex/config.toml', '.claude/settings.json', '.gemini/settings.json'];

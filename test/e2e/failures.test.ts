@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { fail, hang, improve, say, shell, verdict, write } from '../fixtures/model/moves.ts';
 import { CLIS } from '../support/machine.ts';
-import { setUp } from '../support/world.ts';
+import { setUp } from '../support/set-up.ts';
 
 const DONE = [[verdict('DONE')]];
 const inSeconds = (seconds: number) => Math.ceil(Date.now() / 1000) + seconds;

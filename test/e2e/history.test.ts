@@ -9,7 +9,7 @@ import { improve, json, scores, verdict, write } from '../fixtures/model/moves.t
 import { openBrowser } from '../support/browser.ts';
 import { CLIS, KEYS } from '../support/machine.ts';
 import { holds } from '../support/properties.ts';
-import { parseEvents, setUp } from '../support/world.ts';
+import { parseEvents, setUp } from '../support/set-up.ts';
 
 const HOSTILE =
   '</pre><script>document.title="run"</script><img src="http://127.0.0.1:9/x" onerror="document.title=`run`"> ![x](http://127.0.0.1:9/y) ```';

@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { improve, shell, verdict } from '../fixtures/model/moves.ts';
 import { CLIS } from '../support/machine.ts';
-import { parseEvents, setUp } from '../support/world.ts';
+import { parseEvents, setUp } from '../support/set-up.ts';
 
 const KILLS_PER_RUN = 5;
 const RUNS = process.env.CI ? 10 : 30;

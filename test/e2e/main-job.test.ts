@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { improve, json, say, shell, verdict, write } from '../fixtures/model/moves.ts';
 import { CALCULATOR, FAKED_ADD, RIGHT_ADD, WRONG_ADD } from '../fixtures/projects.ts';
 import { CLIS, KEYS } from '../support/machine.ts';
-import { setUp } from '../support/world.ts';
+import { setUp } from '../support/set-up.ts';
 
 const GOAL = '/init is not a command: make add() add, as @add.js and $HOME say. "한글" & 100% ^';
 const PROTOCOLS = { codex: 'responses', claude: 'anthropic', gemini: 'google' };

@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { MAX_LOG_BYTES } from '../../src/runs/activity-log.ts';
+import { MAX_LOG_BYTES } from '../../src/journal/activity-log.ts';
 import { imitateClaude } from '../fixtures/imitation-claude.ts';
-import { setUp } from '../support/world.ts';
+import { setUp } from '../support/set-up.ts';
 
 /** Faults that the real CLIs cannot be made to show. */
 async function runImitation(behaviour: Parameters<typeof imitateClaude>[1]) {

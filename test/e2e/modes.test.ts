@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { gated, hang, improve, json, shell, verdict, write } from '../fixtures/model/moves.ts';
 import { CALCULATOR, RIGHT_ADD, WRONG_ADD } from '../fixtures/projects.ts';
-import { setUp } from '../support/world.ts';
+import { setUp } from '../support/set-up.ts';
 
 const DONE = [[verdict('DONE')]];
 const strategies = (...names: string[]) => [

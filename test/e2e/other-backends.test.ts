@@ -3,7 +3,7 @@ import { presets } from '../../src/backends/api/presets.ts';
 import { improve, refuse, shell, verdict, write } from '../fixtures/model/moves.ts';
 import { CALCULATOR, FAKED_ADD, RIGHT_ADD } from '../fixtures/projects.ts';
 import { CLIS, PINNED, writeFiles } from '../support/machine.ts';
-import { parseEvents, setUp } from '../support/world.ts';
+import { parseEvents, setUp } from '../support/set-up.ts';
 
 const configure = (home: string, config: object) =>
   writeFiles(home, { '.config/agentforge/config.yaml': JSON.stringify(config) });

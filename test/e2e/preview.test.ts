@@ -8,7 +8,7 @@ import { FORGETS, installWebApp, REMEMBERS, THROWS, WEB_APP } from '../fixtures/
 import { openBrowser } from '../support/browser.ts';
 import { serve } from '../support/http.ts';
 import { CLIS, writeFiles } from '../support/machine.ts';
-import { setUp } from '../support/world.ts';
+import { setUp } from '../support/set-up.ts';
 
 const DONE = [[verdict('DONE')]];
 const step = (action: string, target = '', text = '') => ({ action, target, text });

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseFeed } from '../../src/roles/arxiv.ts';
+import { parseFeed } from '../../src/research/arxiv.ts';
 import { json, verdict, write } from '../fixtures/model/moves.ts';
 import { serve } from '../support/http.ts';
 import { CLIS } from '../support/machine.ts';
 import { anyText, holds } from '../support/properties.ts';
-import { setUp } from '../support/world.ts';
+import { setUp } from '../support/set-up.ts';
 
 const escaped = (text: string) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
 const entry = (id: string, title: string, summary: string) =>

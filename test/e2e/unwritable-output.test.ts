@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { improve, say, scores, shell, verdict, write } from '../fixtures/model/moves.ts';
 import { LAUNCHER, type Machine } from '../support/machine.ts';
-import { setUp } from '../support/world.ts';
+import { setUp } from '../support/set-up.ts';
 
 const LOST = /^agentforge: Cannot write to stdout \(E[A-Z]+: .*$/gm;
 const TO_FULL_DISK = '"$@" > /dev/full';

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { say, shell, verdict, write } from '../fixtures/model/moves.ts';
 import { CALCULATOR, RIGHT_ADD } from '../fixtures/projects.ts';
 import { CLIS, PINNED, writeFiles } from '../support/machine.ts';
-import { setUp } from '../support/world.ts';
+import { setUp } from '../support/set-up.ts';
 
 const QUICK = { worker: [[write('a.txt', 'x')]], evaluator: [[verdict('DONE')]] };
 

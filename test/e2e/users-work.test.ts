@@ -6,7 +6,7 @@ import { execa } from 'execa';
 import { describe, expect, test, vi } from 'vitest';
 import { hang, say, shell, verdict, write } from '../fixtures/model/moves.ts';
 import { CLIS, LAUNCHER, writeFiles } from '../support/machine.ts';
-import { setUp } from '../support/world.ts';
+import { setUp } from '../support/set-up.ts';
 
 const evaluator = [[verdict('DONE')]];
 

@@ -2,8 +2,8 @@ import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { breakOff, cut, hang, improve, json, refuse, say, scores, verdict } from '../fixtures/model/moves.ts';
 import { CLIS } from '../support/machine.ts';
+import { setUp } from '../support/set-up.ts';
 import { KEY } from '../support/terminal.ts';
-import { setUp } from '../support/world.ts';
 
 const KEY_VALUE = 'made-up-value-123';
 const draft = (text: string) => [say(`Here it is.\n<text>\n${text}\n</text>`)];

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { diff, rollback } from '../../src/app/checkpoints.ts';
+import { diff, rollback } from '../../src/operations/checkpoints.ts';
 import { DONE, improve, runs, setUpFake, writes } from '../support/fake.ts';
 import { writeFiles } from '../support/machine.ts';
 

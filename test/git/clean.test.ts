@@ -4,13 +4,13 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import which from 'which';
-import { rollback } from '../../src/app/checkpoints.ts';
-import { clean } from '../../src/app/clean.ts';
-import { stateFolderOf } from '../../src/app/site.ts';
+import { stateFolderOf } from '../../src/agents/environment.ts';
+import { rollback } from '../../src/operations/checkpoints.ts';
+import { clean } from '../../src/operations/clean.ts';
 import { setUpFake } from '../support/fake.ts';
 import { CHECKOUT, type Files, writeFiles } from '../support/machine.ts';
 import { restricted, runWithLane } from '../support/restricted.ts';
-import { scratchMachine } from '../support/world.ts';
+import { scratchMachine } from '../support/set-up.ts';
 
 const MEGABYTE = 1e6;
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { rollback } from '../../src/app/checkpoints.ts';
+import { rollback } from '../../src/operations/checkpoints.ts';
 import { setUpFake, writes } from '../support/fake.ts';
 import { setUpWorkspace } from '../support/workspace.ts';
 

@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { execa } from 'execa';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { rollback } from '../../src/app/checkpoints.ts';
+import { rollback } from '../../src/operations/checkpoints.ts';
 import { DONE, improve, setUpFake } from '../support/fake.ts';
 
 const TURNS = 8;

@@ -1,8 +1,8 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { lessonsOf } from '../../src/app/history.ts';
 import { TurnFailure } from '../../src/index.ts';
+import { lessonsOf } from '../../src/operations/history.ts';
 import { DONE, fakeBackend, improve, keepsEditing, scored, setUpFake, writes } from '../support/fake.ts';
 import { writeFiles } from '../support/machine.ts';
 

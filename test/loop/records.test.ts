@@ -3,12 +3,12 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
-import { listRuns, showRun } from '../../src/app/history.ts';
-import { plan } from '../../src/app/plan.ts';
 import { Inbox } from '../../src/index.ts';
+import { Secrets } from '../../src/journal/secrets.ts';
+import { listRuns, showRun } from '../../src/operations/history.ts';
+import { plan } from '../../src/operations/plan.ts';
 import { RECOMMENDED } from '../../src/plan/negotiate.ts';
-import { Budget } from '../../src/runs/budget.ts';
-import { Secrets } from '../../src/runs/secrets.ts';
+import { Budget } from '../../src/run/budget.ts';
 import { DONE, improve, keepsEditing, setUpFake } from '../support/fake.ts';
 import { holds } from '../support/properties.ts';
 

@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { clean } from '../../src/app/clean.ts';
 import { Inbox, TurnFailure } from '../../src/index.ts';
+import { clean } from '../../src/operations/clean.ts';
 import { DONE, improve, keepsEditing, setUpFake, writes } from '../support/fake.ts';
 
 const never = () => new Promise(() => {});

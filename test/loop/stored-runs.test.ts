@@ -2,14 +2,14 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { diff, rollback } from '../../src/app/checkpoints.ts';
-import { draftsFolder } from '../../src/app/drafts.ts';
-import { exportRun, listRuns, showRun } from '../../src/app/history.ts';
 import { catalogues } from '../../src/i18n/index.ts';
 import { resume } from '../../src/index.ts';
+import { diff, rollback } from '../../src/operations/checkpoints.ts';
+import { draftsFolder } from '../../src/operations/drafts.ts';
+import { exportRun, listRuns, showRun } from '../../src/operations/history.ts';
 import { ANSWER, scriptedBackend } from '../fixtures/stored/scenarios.js';
 import { CHECKOUT } from '../support/machine.ts';
-import { scratchMachine } from '../support/world.ts';
+import { scratchMachine } from '../support/set-up.ts';
 
 // These stand for what users have saved. A release adds a folder, and never changes one.
 const RELEASES = join(CHECKOUT, 'test/fixtures/stored/runs');

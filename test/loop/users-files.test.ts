@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { rollback } from '../../src/app/checkpoints.ts';
+import { rollback } from '../../src/operations/checkpoints.ts';
 import { DONE, improve, keepsEditing, setUpFake, writes } from '../support/fake.ts';
 
 const never = () => new Promise(() => {});

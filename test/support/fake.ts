@@ -2,7 +2,7 @@ import { execSync } from 'node:child_process';
 import { type Backend, forge, resume } from '../../src/index.ts';
 import { scores } from '../fixtures/model/moves.ts';
 import { type Files, writeFiles } from './machine.ts';
-import { scratchMachine, viewOf } from './world.ts';
+import { scratchMachine, viewOf } from './set-up.ts';
 
 export interface FakeTurn {
   prompt: string;

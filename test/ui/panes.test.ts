@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { fail, gated, improve, say, shell, verdict, write } from '../fixtures/model/moves.ts';
+import { setUp } from '../support/set-up.ts';
 import { KEY } from '../support/terminal.ts';
-import { setUp } from '../support/world.ts';
 
 const WORDS = {
   en: {

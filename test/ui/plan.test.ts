@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import { json, read, shell, verdict, write } from '../fixtures/model/moves.ts';
 import { CALCULATOR, RIGHT_ADD } from '../fixtures/projects.ts';
 import { CLIS, writeFiles } from '../support/machine.ts';
+import { setUp } from '../support/set-up.ts';
 import { KEY } from '../support/terminal.ts';
-import { setUp } from '../support/world.ts';
 
 const QUESTION = { question: 'Where is the theme kept?', choices: ['localStorage', 'A cookie'] };
 const draft = (criterion: string, questions = []) =>

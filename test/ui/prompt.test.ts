@@ -2,8 +2,8 @@ import { describe, expect, test } from 'vitest';
 import { EXIT_CODES } from '../../src/cli/exit-codes.ts';
 import { gated, hang, improve, say, shell, verdict, write } from '../fixtures/model/moves.ts';
 import { CLIS } from '../support/machine.ts';
+import { setUp } from '../support/set-up.ts';
 import { KEY } from '../support/terminal.ts';
-import { setUp } from '../support/world.ts';
 
 const DONE = [[verdict('DONE', { summary: 'There is a red button.' })]];
 const PROMPT = '[AgentForge] >';

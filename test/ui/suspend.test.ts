@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { gated, json, verdict, write } from '../fixtures/model/moves.ts';
 import { writeFiles } from '../support/machine.ts';
+import { setUp } from '../support/set-up.ts';
 import { KEY } from '../support/terminal.ts';
-import { setUp } from '../support/world.ts';
 
 const PROMPT = '[AgentForge] >';
 const PATIENT = { timeout: 20_000 };

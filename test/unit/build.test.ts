@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { thirdPartyLicences } from '../../scripts/licences.js';
 import { patchLibraries } from '../../scripts/patches.js';
 import { CHECKOUT, type Files, writeFiles } from '../support/machine.ts';
-import { scratchMachine } from '../support/world.ts';
+import { scratchMachine } from '../support/set-up.ts';
 
 /** Installs a made-up package, and returns the path of its main file. */
 function install(files: Files) {

@@ -4,11 +4,11 @@ import { parseCommandLine, tokenize } from '../../src/cli/parse.ts';
 import { loadSettings } from '../../src/config/load.ts';
 import { overlay } from '../../src/config/settings.ts';
 import { parseDuration } from '../../src/config/values.ts';
-import { UsageError } from '../../src/i18n/errors.ts';
+import { UsageError } from '../../src/errors.ts';
 import { formatDuration } from '../../src/i18n/format.ts';
 import { writeFiles } from '../support/machine.ts';
 import { anyText, holds } from '../support/properties.ts';
-import { scratchMachine } from '../support/world.ts';
+import { scratchMachine } from '../support/set-up.ts';
 
 function load({ user = '', project = '' as string | Buffer, variables = {}, flags = {} }) {
   const { home, dir, env, write } = scratchMachine({ clis: [] });

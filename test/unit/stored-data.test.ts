@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { readJournal } from '../../src/journal/file.ts';
 import { parseBundle } from '../../src/report/bundle.ts';
-import { readJournal } from '../../src/runs/journal.ts';
 import { CHECKOUT } from '../support/machine.ts';
 
 // These files stand for what users have saved. A new format adds files, and never changes one.

@@ -3,11 +3,11 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { AcpTurn } from '../../src/backends/acp/decode.ts';
 import { ClaudeTurn } from '../../src/backends/claude/decode.ts';
 import { CodexTurn } from '../../src/backends/codex/decode.ts';
-import { clip } from '../../src/runs/handouts.ts';
-import { Secrets } from '../../src/runs/secrets.ts';
-import { WholeWords } from '../../src/runs/whole-words.ts';
+import { Secrets } from '../../src/journal/secrets.ts';
+import { WholeWords } from '../../src/journal/whole-words.ts';
 import { awakeTimer } from '../../src/sandbox/awake.ts';
 import { splitLines } from '../../src/sandbox/lines.ts';
+import { clip } from '../../src/text/clip.ts';
 import { inert } from '../../src/ui/text.ts';
 import { anyText, holds } from '../support/properties.ts';
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { messageOf } from '../../i18n/errors.ts';
+import { messageOf } from '../../errors.ts';
 import type { Payer } from '../../values.ts';
 import { type Connection, type Conversation, type RoleSetup, TurnFailure } from '../backend.ts';
 import type { CliLaunch } from '../cli-process.ts';

@@ -1,4 +1,4 @@
-import { messageOf } from '../../i18n/errors.ts';
+import { messageOf } from '../../errors.ts';
 import type { FailureKind } from '../../values.ts';
 import { kindOfStatus, TurnFailure } from '../backend.ts';
 

@@ -1,4 +1,4 @@
-import { UsageError } from '../../i18n/errors.ts';
+import { UsageError } from '../../errors.ts';
 import { type Backend, type Connection, type RoleSetup, TurnFailure } from '../backend.ts';
 import type { Chat } from './chat.ts';
 import { reach } from './models.ts';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { deferred } from '../../util/deferred.ts';
+import { deferred } from '../../deferred.ts';
 import type { Payer } from '../../values.ts';
 import { type Backend, type Conversation, type RoleSetup, TurnFailure } from '../backend.ts';
 import { startCli } from '../cli-process.ts';

@@ -1,7 +1,7 @@
 import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { deferred } from '../../util/deferred.ts';
+import { deferred } from '../../deferred.ts';
 import type { Payer } from '../../values.ts';
 import { type Backend, type Connection, type Conversation, type RoleSetup, TurnFailure } from '../backend.ts';
 import { toJsonSchema } from '../json-schema.ts';

@@ -1,4 +1,4 @@
-import { clean } from '../../app/clean.ts';
+import { clean } from '../../operations/clean.ts';
 import { printLines } from '../../ui/text.ts';
 import type { Action } from '../commands.ts';
 

@@ -1,4 +1,4 @@
-import { demo } from '../../app/demo/demo.ts';
+import { demo } from '../../operations/demo/demo.ts';
 import type { Action } from '../commands.ts';
 import { follow } from '../follow.ts';
 

@@ -1,4 +1,4 @@
-import { diff } from '../../app/checkpoints.ts';
+import { diff } from '../../operations/checkpoints.ts';
 import { paintPatch } from '../../ui/paint.ts';
 import { colours } from '../../ui/text.ts';
 import type { Action } from '../commands.ts';

@@ -1,4 +1,4 @@
-import { doctor } from '../../app/doctor.ts';
+import { doctor } from '../../operations/doctor.ts';
 import { diagnosisLines } from '../../ui/diagnoses.ts';
 import { printJson, printLines } from '../../ui/text.ts';
 import type { Action } from '../commands.ts';

@@ -1,5 +1,5 @@
-import { exportRun } from '../../app/history.ts';
-import { saveOutput } from '../../app/save-output.ts';
+import { exportRun } from '../../operations/history.ts';
+import { saveOutput } from '../../run/save-output.ts';
 import { printLines, printVerbatim } from '../../ui/text.ts';
 import type { Action } from '../commands.ts';
 

@@ -1,4 +1,4 @@
-import { importRun } from '../../app/history.ts';
+import { importRun } from '../../operations/history.ts';
 import { shellCommands } from '../../report/summary.ts';
 import { printLines } from '../../ui/text.ts';
 import type { Action } from '../commands.ts';

@@ -1,4 +1,4 @@
-import { lessonsOf } from '../../app/history.ts';
+import { lessonsOf } from '../../operations/history.ts';
 import { oneLine, printJson, printLines } from '../../ui/text.ts';
 import type { Action } from '../commands.ts';
 

@@ -1,4 +1,4 @@
-import { listModels } from '../../app/providers.ts';
+import { listModels } from '../../operations/providers.ts';
 import { printJson, printLines } from '../../ui/text.ts';
 import type { Action } from '../commands.ts';
 

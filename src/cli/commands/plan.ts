@@ -1,7 +1,7 @@
-import { forge } from '../../app/forge.ts';
-import { ensureWritable, saveOutput } from '../../app/save-output.ts';
-import { UsageError } from '../../i18n/errors.ts';
+import { UsageError } from '../../errors.ts';
+import { forge } from '../../operations/forge.ts';
 import { formatPlan } from '../../plan/plan-file.ts';
+import { ensureWritable, saveOutput } from '../../run/save-output.ts';
 import { planInTerminal } from '../../ui/plan-dialogue.ts';
 import { printJson, printLines } from '../../ui/text.ts';
 import type { Action } from '../commands.ts';

@@ -1,4 +1,4 @@
-import { listProviders } from '../../app/providers.ts';
+import { listProviders } from '../../operations/providers.ts';
 import { printJson, printLines } from '../../ui/text.ts';
 import type { Action } from '../commands.ts';
 

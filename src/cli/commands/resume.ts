@@ -1,4 +1,4 @@
-import { resume } from '../../app/resume.ts';
+import { resume } from '../../operations/resume.ts';
 import type { Action } from '../commands.ts';
 import { follow } from '../follow.ts';
 

@@ -1,4 +1,4 @@
-import { rollback } from '../../app/checkpoints.ts';
+import { rollback } from '../../operations/checkpoints.ts';
 import { rollbackLines } from '../../report/rollback.ts';
 import { shellCommands } from '../../report/summary.ts';
 import { printLines } from '../../ui/text.ts';

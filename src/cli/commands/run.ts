@@ -1,5 +1,5 @@
 import { readUserFile } from '../../config/user-text.ts';
-import { UsageError } from '../../i18n/errors.ts';
+import { UsageError } from '../../errors.ts';
 import type { Plan } from '../../plan/plan-file.ts';
 import type { Action } from '../commands.ts';
 import { follow, hasScreen } from '../follow.ts';
@@ -19,6 +19,6 @@ export const action: Action = async (invocation, t) => {
   const goal = plan ? plan.goal : await readGoal(invocation);
   if (goal === undefined && hasScreen() && !flags.json) return (await import('./prompt.ts')).action(invocation, t);
 
-  const { forge } = await import('../../app/forge.ts');
+  const { forge } = await import('../../operations/forge.ts');
   return follow(invocation, t, (options) => forge({ ...options, goal, plan }));
 };

@@ -1,4 +1,4 @@
-import { listRuns } from '../../app/history.ts';
+import { listRuns } from '../../operations/history.ts';
 import { runListLines } from '../../ui/history-lines.ts';
 import { printJson, printLines } from '../../ui/text.ts';
 import type { Action } from '../commands.ts';

@@ -1,4 +1,4 @@
-import { showRun } from '../../app/history.ts';
+import { showRun } from '../../operations/history.ts';
 import { reportLines } from '../../ui/history-lines.ts';
 import { colours, printJson } from '../../ui/text.ts';
 import type { Action } from '../commands.ts';

@@ -1,9 +1,9 @@
-import { NoBackendError } from '../../app/audition.ts';
-import { listProviders } from '../../app/providers.ts';
-import { write } from '../../app/write.ts';
+import { NoBackendError } from '../../agents/verify.ts';
 import { readUserFile } from '../../config/user-text.ts';
-import { UsageError } from '../../i18n/errors.ts';
+import { UsageError } from '../../errors.ts';
 import type { Catalogue } from '../../i18n/index.ts';
+import { listProviders } from '../../operations/providers.ts';
+import { write } from '../../operations/write.ts';
 import { unlessCancelled } from '../../ui/questions.ts';
 import type { Action } from '../commands.ts';
 import { follow } from '../follow.ts';

@@ -1,6 +1,6 @@
 import Mustache from 'mustache';
 import type { Catalogue } from '../../i18n/index.ts';
-import { inert } from '../../util/inert.ts';
+import { inert } from '../../text/inert.ts';
 import type { Bundle } from '../bundle.ts';
 import { excerpt, lineKind } from '../patch-excerpt.ts';
 import { reportOf } from '../run-report.ts';

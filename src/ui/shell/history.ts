@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { userStateFolder } from '../../config/paths.ts';
-import { Secrets } from '../../runs/secrets.ts';
+import { Secrets } from '../../journal/secrets.ts';
 
 const KEPT_ENTRIES = 100;
 const MAX_ENTRY_CHARS = 10_000;

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
-import type { RunOptions } from '../../app/options.ts';
+import { type Deferred, deferred } from '../../deferred.ts';
 import type { ForgeEvent } from '../../events.ts';
-import { Inbox } from '../../loop/inbox.ts';
 import { shellCommands, slashCommands } from '../../report/summary.ts';
-import { type Deferred, deferred } from '../../util/deferred.ts';
+import { Inbox } from '../../run/control.ts';
+import type { RunOptions } from '../../run/options.ts';
 import { paint, paintSummary } from '../paint.ts';
 import { layOut } from '../panes/layout.ts';
 import { RunView } from '../panes/run-view.ts';

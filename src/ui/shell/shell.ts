@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
-import type { RunOptions, RunResult } from '../../app/options.ts';
 import type { SettingsLayer } from '../../config/settings.ts';
-import { explain } from '../../i18n/errors.ts';
+import { explain } from '../../errors.ts';
 import type { Catalogue } from '../../i18n/index.ts';
+import type { RunOptions, RunResult } from '../../run/options.ts';
 import type { Tone } from '../describe.ts';
 import { whileListening } from '../signals.ts';
 import { type Frame, Screen } from '../terminal/screen.ts';
@@ -53,7 +53,7 @@ export class Shell {
     );
     const sources = {
       commands: () => this.t.shell.commands,
-      files: async () => (await import('../../app/project-files.ts')).listProjectFiles(dir),
+      files: async () => (await import('../../operations/project-files.ts')).listProjectFiles(dir),
     };
     this.#prompt = new PromptLine(this.screen, this.chalk, completion(sources), (text) => this.#submit(text));
   }

@@ -1,4 +1,4 @@
-import { UsageError } from '../../../i18n/errors.ts';
+import { UsageError } from '../../../errors.ts';
 import type { LiveRun } from '../live-run.ts';
 import type { Shell } from '../shell.ts';
 

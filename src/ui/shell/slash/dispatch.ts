@@ -1,5 +1,5 @@
 import { closest } from 'fastest-levenshtein';
-import { UsageError } from '../../../i18n/errors.ts';
+import { UsageError } from '../../../errors.ts';
 import type { Catalogue } from '../../../i18n/index.ts';
 import { type Shell, SLASH_COMMAND } from '../shell.ts';
 import { liveRunOf, type SlashCommand, whenIdle } from './command.ts';

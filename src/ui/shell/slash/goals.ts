@@ -1,8 +1,8 @@
-import { NoBackendError } from '../../../app/audition.ts';
-import { demo as prepareDemo } from '../../../app/demo/demo.ts';
-import { type ForgeOptions, forge } from '../../../app/forge.ts';
-import { resume as resumeRun } from '../../../app/resume.ts';
+import { NoBackendError } from '../../../agents/verify.ts';
 import { RESUMABLE_OPTIONS } from '../../../config/options.ts';
+import { demo as prepareDemo } from '../../../operations/demo/demo.ts';
+import { type ForgeOptions, forge } from '../../../operations/forge.ts';
+import { resume as resumeRun } from '../../../operations/resume.ts';
 import { followUpContext } from '../../../plan/follow-up.ts';
 import { guideSetUp } from '../../first-run.ts';
 import { pickModel } from '../../model-picker.ts';

@@ -1,5 +1,5 @@
 import { input } from '@inquirer/prompts';
-import { tryPage } from '../../../app/try-page.ts';
+import { tryPage } from '../../../operations/try-page.ts';
 import { unlessCancelled } from '../../questions.ts';
 import type { Shell } from '../shell.ts';
 import type { SlashCommand } from './command.ts';

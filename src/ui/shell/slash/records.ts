@@ -1,9 +1,9 @@
-import { diff as readDiff, rollback as restore } from '../../../app/checkpoints.ts';
-import { exportRun, listRuns, showRun } from '../../../app/history.ts';
-import { saveOutput } from '../../../app/save-output.ts';
 import { resolveTyped } from '../../../config/paths.ts';
+import { diff as readDiff, rollback as restore } from '../../../operations/checkpoints.ts';
+import { exportRun, listRuns, showRun } from '../../../operations/history.ts';
 import { rollbackLines } from '../../../report/rollback.ts';
 import { slashCommands } from '../../../report/summary.ts';
+import { saveOutput } from '../../../run/save-output.ts';
 import { reportLines, runListLines } from '../../history-lines.ts';
 import { paintPatch } from '../../paint.ts';
 import { required, type SlashCommand, takeAcceptHead } from './command.ts';

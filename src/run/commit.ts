@@ -1,0 +1,85 @@
+import { posix, relative } from 'node:path';
+import { RunStop } from '../errors.ts';
+import type { Change } from '../git/changes.ts';
+import { commitPaths, uncommittedPaths } from '../git/commit.ts';
+import { fileTimes } from '../git/file-times.ts';
+import { parentsOf, toRaw } from '../git/git.ts';
+import type { Repository } from '../git/repository.ts';
+import type { Message } from '../i18n/index.ts';
+import type { FileOwnership } from '../loop/file-ownership.ts';
+import { isLockFile, isManifest } from '../sandbox/locations.ts';
+import type { Processes } from '../sandbox/processes.ts';
+
+const MAX_SUBJECT_CHARS = 72;
+
+export interface RunCommit {
+  repository: Repository;
+  /** From the run's first tree to its last. */
+  changes: Change[];
+  files: FileOwnership;
+  startedAt: number;
+  goal: string;
+  summary: string;
+  processes: Processes;
+  timeoutMs: number;
+  signal: AbortSignal;
+  notify(code: string, message: Message): void;
+}
+
+type File = Pick<Change, 'path' | 'raw' | 'status'>;
+
+function commitMessage(goal: string, summary: string): string {
+  const subject = [...(goal.split('\n')[0] ?? '')];
+  const shortened = subject.length > MAX_SUBJECT_CHARS ? [...subject.slice(0, MAX_SUBJECT_CHARS - 1), '…'] : subject;
+  return `${shortened.join('')}\n\n${summary}`;
+}
+
+/** In a monorepo, the lock files above the run's folder that were written during the run. No checkpoint holds them. */
+async function lockFilesAbove({ repository, startedAt }: RunCommit): Promise<File[]> {
+  const { dir, root, prefix } = repository;
+  const { changedAt } = fileTimes(repository);
+  return (prefix === '' ? [] : await uncommittedPaths(repository))
+    .filter((path) => path.startsWith('../') && changedAt(path).at >= startedAt)
+    .map((path) => ({ path, raw: toRaw(relative(root, `${dir}/${path}`)), status: 'changed' }));
+}
+
+/** The Worker's files, and the lock files that have to go with them, whoever refreshed those. */
+export function filesToCommit(changes: File[], { worker, user, uncommitted }: FileOwnership): File[] {
+  const work = changes.filter(({ path }) => worker.has(path));
+  const manifests = work.filter(({ path }) => isManifest(path));
+  const usersOwn = [...user, ...uncommitted];
+  const isNeeded = ({ path, status }: File): boolean => {
+    if (status === 'added')
+      return manifests.some((file) => file.status === 'added' && posix.dirname(file.path) === posix.dirname(path));
+    // Otherwise it may have been refreshed for a dependency that the user has not committed.
+    return (
+      manifests.length > 0 || (!path.startsWith('../') && !usersOwn.some((own) => own === path || isManifest(own)))
+    );
+  };
+  const locks = changes.filter((file) => !worker.has(file.path) && isLockFile(file.path) && isNeeded(file));
+  return work.length === 0 ? [] : [...work, ...locks];
+}
+
+/** Commits all that the work needs and nothing of the user's. `undefined` if there is nothing to commit. */
+export async function commitRun(request: RunCommit): Promise<string | undefined> {
+  const { repository, files, goal, summary, notify } = request;
+  const changes = [...request.changes, ...(await lockFilesAbove(request))];
+  const uncommittedNow = new Set(await uncommittedPaths(repository));
+  // The user may have committed some of it meanwhile.
+  const pending = changes.filter(({ path }) => uncommittedNow.has(path) || isNested(path, uncommittedNow));
+  const wanted = new Set(filesToCommit(changes, files));
+  const chosen = pending.filter((file) => wanted.has(file));
+  const shared = chosen.flatMap(({ path }) => (files.user.has(path) || files.uncommitted.has(path) ? path : []));
+  if (shared.length > 0) throw new RunStop('failed', (t) => t.commit.sharedFiles(shared));
+  if (chosen.length === 0) {
+    notify('not-committed', (t) => t.commit.nothing);
+    return undefined;
+  }
+  const commit = await commitPaths(repository, { ...request, files: chosen, message: commitMessage(goal, summary) });
+  const leftOut = pending.flatMap((file) => (wanted.has(file) ? [] : file.path));
+  if (leftOut.length > 0) notify('left-out-of-commit', (t) => t.commit.leftOut(leftOut));
+  return commit;
+}
+
+/** Git names a changed submodule or nested repository, and not the files in it. */
+const isNested = (path: string, listed: Set<string>): boolean => parentsOf(path).some((folder) => listed.has(folder));
