@@ -1,5 +1,5 @@
 import { type Catalogue, catalogues, type Message } from './i18n/index.ts';
-import type { Outcome } from './values.ts';
+import type { Conclusion, Outcome } from './values.ts';
 
 class TranslatableError extends Error {
   constructor(readonly say: Message) {
@@ -35,3 +35,9 @@ export function explain(error: unknown, t: Catalogue): string {
     ? t.run.diskFull(detail)
     : t.run.unexpected(detail);
 }
+
+/** How an error ends a run or a lane. */
+export const conclusionOf = (error: unknown, t: Catalogue): Conclusion => ({
+  outcome: error instanceof RunStop ? error.outcome : 'failed',
+  reason: explain(error, t),
+});

@@ -32,8 +32,6 @@ const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, sha
     at: z.number(),
     /** Absent on the main lane. */
     lane: z.string().optional(),
-    /** Present on the result of a step, which `resume` replays and does not repeat. */
-    key: z.string().optional(),
     ...shape,
   });
 
@@ -65,10 +63,14 @@ export const durableEventSchema = z.discriminatedUnion('type', [
     writing,
   }),
   event('run.resumed', {
+    /** The format of the events from here on. */
+    format: z.number(),
     run: z.string(),
     settings: z.record(z.string(), z.unknown()),
     /** Paths that the user changed while the run was stopped. */
     edited: paths,
+    /** The files as they are now. Absent if a turn was cut off, whose edits the next checkpoint has to show. */
+    tree: z.string().optional(),
     /** Present if the user has accepted that HEAD is now here. */
     head: headSchema.optional(),
     writing,
@@ -95,7 +97,7 @@ export const durableEventSchema = z.discriminatedUnion('type', [
     tree: z.string(),
     /** What the turn changed, and a digest of that change that an exact reversal cancels. */
     changed: paths,
-    digest: z.string(),
+    digest: z.string().regex(/^[\da-f]+$/),
     /** What the user changed during the turn. */
     edited: somePaths,
     /** Those of `changed` that the user could have changed just as well. */
@@ -104,6 +106,8 @@ export const durableEventSchema = z.discriminatedUnion('type', [
     provisional: somePaths,
     /** Protected paths that were put back. */
     restored: paths,
+    /** The turn did not finish, and will be taken again. */
+    unfinished: z.boolean().optional(),
   }),
   event('checks.ended', {
     iteration,
@@ -111,13 +115,16 @@ export const durableEventSchema = z.discriminatedUnion('type', [
     /** The tree once the checks had run, and the files that they added to it. */
     tree: z.string(),
     created: paths,
+    /** Files that the checks turned out to rewrite every time. */
+    rewritten: somePaths,
   }),
   event('preview', {
     iteration,
     ...pageEvidenceSchema.shape,
     /** The tree once the server had run, and the files that it added. Absent for steps that the Evaluator asked for. */
     tree: z.string().optional(),
-    created: paths.optional(),
+    created: somePaths,
+    rewritten: somePaths,
   }),
   event('sources', { query: z.string(), sources: z.array(sourceSchema) }),
   event('verdict', {
@@ -133,6 +140,9 @@ export const durableEventSchema = z.discriminatedUnion('type', [
   event('stall', { iteration, cause: z.enum(['no-change', 'same-output', 'same-findings']) }),
   event('advice', {
     role: z.string(),
+    /** Which of the role's jobs this was and, where several ran at once, about what. */
+    topic: z.string(),
+    about: z.string().optional(),
     /** The role's reply, and the same in words. Absent and empty if the role failed. */
     value: z.unknown().optional(),
     text: z.string(),
@@ -144,6 +154,7 @@ export const durableEventSchema = z.discriminatedUnion('type', [
     /** The checkpoint that holds what was replaced. */
     undo: z.string().optional(),
   }),
+  event('lane.started', { title: z.string() }),
   event('lane.ended', {
     name: z.string(),
     title: z.string(),
@@ -191,8 +202,6 @@ export const durableEventSchema = z.discriminatedUnion('type', [
     notCommitted: z.string().optional(),
     /** Files that count as the Worker's, though the user could have changed them just as well. */
     doubtful: somePaths,
-    /** What the user added that no turn has had yet. */
-    unread: amendmentSchema.optional(),
     /** Of a run that improves a text: its best draft, and where that was saved. */
     text: z.string().optional(),
     draft: z
@@ -219,7 +228,6 @@ export type LiveEvent = { at: number; lane?: string } & (
   | (Activity & { role: string })
   | { type: 'turn.started'; role: string; backend: string }
   | { type: 'check.started'; command: string }
-  | { type: 'lane.started'; title: string }
 );
 
 export type ForgeEvent = DurableEvent | LiveEvent;
@@ -229,24 +237,4 @@ export type EventOf<Type extends ForgeEvent['type']> = Extract<ForgeEvent, { typ
 export type Unstamped<Event = ForgeEvent> = Event extends unknown ? Omit<Event, 'at'> : never;
 export type Emit = (event: Unstamped) => void;
 
-type StepWork<Type extends DurableEvent['type']> = () => Promise<Omit<EventOf<Type>, 'type' | 'at'>>;
-
-/** One strand of a run's work. The plain loop has one lane, and parallel modes have several. */
-export interface Lane {
-  /** The main lane has none. */
-  name: string | undefined;
-  emit: Emit;
-  /** Runs `work` and journals its result, unless an earlier attempt at this run already did. Steps do not nest. */
-  step<Type extends DurableEvent['type']>(
-    type: Type,
-    key: string | number,
-    work: StepWork<Type>,
-  ): Promise<EventOf<Type>>;
-  /** A step that depends on the user: it is replayed if it was taken, and else taken only if `due` once the replay is over. */
-  stepIf<Type extends DurableEvent['type']>(
-    due: boolean,
-    type: Type,
-    key: string | number,
-    work: StepWork<Type>,
-  ): Promise<EventOf<Type> | undefined>;
-}
+export type LaneResult = EventOf<'lane.ended'>;

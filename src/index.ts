@@ -13,6 +13,6 @@ export { type ForgeOptions, forge } from './operations/forge.ts';
 export { type ResumeOptions, resume } from './operations/resume.ts';
 export { type WriteOptions, write } from './operations/write.ts';
 export type { Plan } from './plan/plan-file.ts';
-export { Inbox } from './run/control.ts';
+export { RunControl as Inbox } from './run/control.ts';
 export type { RunResult } from './run/options.ts';
 export type { Outcome, Usage, Verdict } from './values.ts';

@@ -5,6 +5,11 @@ import * as z from 'zod';
 export const outcomeSchema = z.enum(['done', 'limit', 'budget', 'stalled', 'blocked', 'interrupted', 'failed']);
 export type Outcome = z.infer<typeof outcomeSchema>;
 
+export interface Conclusion {
+  outcome: Outcome;
+  reason: string;
+}
+
 /** `input` includes `cached`. `cost` is in US dollars, and absent unless the backend reported it. */
 export const usageSchema = z.object({
   input: z.number(),
@@ -101,8 +106,12 @@ export type PageEvidence = z.infer<typeof pageEvidenceSchema>;
 export const sourceSchema = z.object({ title: z.string(), url: z.string() });
 export type Source = z.infer<typeof sourceSchema>;
 
-/** Where HEAD is. It has no branch when it is detached, and no commit in a new repository. */
-export const headSchema = z.object({ branch: z.string().optional(), commit: z.string().optional() });
+/** Where HEAD is. It has no branch when it is detached, and no commit in a new repository. `origin` identifies that commit even once it is amended. */
+export const headSchema = z.object({
+  branch: z.string().optional(),
+  commit: z.string().optional(),
+  origin: z.string().optional(),
+});
 export type Head = z.infer<typeof headSchema>;
 
 export const amendmentSchema = z.object({ notes: z.array(z.string()), checks: z.array(z.string()) });

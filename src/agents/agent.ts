@@ -12,7 +12,7 @@ const CLOCK_CHECK_MS = 30_000;
 const MAX_MESSAGE_CHARS = 2000;
 /** An attempt that finished this many tool calls did real work, so the failures before it are forgotten. */
 const TOOLS_OF_REAL_WORK = 5;
-const MAX_CLEAN_SLATES = 10;
+const MAX_COUNT_RESETS = 10;
 
 export interface TurnRequest {
   /** `after` is the kind of failure that ended the attempt before this one. */
@@ -28,7 +28,7 @@ export interface TurnRequest {
 
 export type TurnResult = Omit<Unstamped<EventOf<'turn.ended'>>, 'type'>;
 
-interface Surroundings {
+export interface AgentContext {
   settings: Settings;
   emit: Emit;
   signal: AbortSignal;
@@ -38,33 +38,45 @@ type Attempt = { result: TurnResult } | { failure: TurnFailure; watch: TurnWatch
 
 /** Plays one role. Retrying, waiting out a limit and falling back are written here, once, for every backend. */
 export class Agent {
+  isBusy = false;
+
   /** The role's own session comes first, and then the fallback's. */
   constructor(
     readonly sessions: [BackendSession, ...BackendSession[]],
-    private readonly surroundings: Surroundings,
+    private readonly context: AgentContext,
   ) {}
 
-  async turn(request: TurnRequest): Promise<TurnResult> {
-    const { settings, signal } = this.surroundings;
+  takeTurn(request: TurnRequest): Promise<TurnResult> {
+    this.isBusy = true;
+    return this.#tryUntilDone(request).finally(() => {
+      this.isBusy = false;
+    });
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.sessions.map((session) => session.close()));
+  }
+
+  async #tryUntilDone(request: TurnRequest): Promise<TurnResult> {
+    const { settings, signal } = this.context;
     const failures = new Map<FailureKind, number>();
-    let cleanSlates = 0;
+    let resets = 0;
     let { conversation } = request;
     let after: FailureKind | undefined;
     let limit: { since: number; failure: TurnFailure } | undefined;
 
     for (;;) {
       signal.throwIfAborted();
-      const session = await this.#freeSeat(limit);
+      const session = await this.#freeSession(limit);
       const attempt = await this.#attempt(session, { ...request, conversation }, after);
       if ('result' in attempt) return attempt.result;
       signal.throwIfAborted();
 
       const { failure, watch } = attempt;
       after = failure.kind;
-      // A Worker's long turn can fail often and still get further. A reader starts again each time.
-      const gotFurther = watch.heard && session.setup.access === 'write';
+      const gotFurther = watch.heard && session.setup.keepsProgress;
       if (gotFurther && after === 'rate') failures.delete(after);
-      if (gotFurther && watch.toolsEnded >= TOOLS_OF_REAL_WORK && cleanSlates++ < MAX_CLEAN_SLATES) failures.clear();
+      if (gotFurther && watch.toolsEnded >= TOOLS_OF_REAL_WORK && resets++ < MAX_COUNT_RESETS) failures.clear();
       const remedy = remedyFor(failure, failures.get(after) ?? 0, settings, Date.now());
       failures.set(after, (failures.get(after) ?? 0) + 1);
       conversation = remedy.action === 'start-over' ? undefined : attempt.conversation;
@@ -78,13 +90,9 @@ export class Agent {
     }
   }
 
-  async close(): Promise<void> {
-    await Promise.all(this.sessions.map((session) => session.close()));
-  }
-
   async #attempt(session: BackendSession, request: TurnRequest, after: FailureKind | undefined): Promise<Attempt> {
-    const { emit, signal } = this.surroundings;
-    const { role, access } = session.setup;
+    const { emit, signal } = this.context;
+    const { role, keepsConversation } = session.setup;
     const backend = session.backend.name;
     const started = Date.now();
     const watch = new TurnWatch(
@@ -96,11 +104,11 @@ export class Agent {
 
     emit({ type: 'turn.started', role, backend });
     try {
-      const reply = await session.run((isNew) => request.prompt({ isNew, after }), request, watch);
+      const reply = await session.send((isNew) => request.prompt({ isNew, after }), request, watch);
       if (request.accept?.(reply) === false) throw new TurnFailure('unreadable', reply);
       return { result: { ...spent(), conversation: session.conversation ?? '', reply } };
     } catch (error) {
-      const conversation = access === 'write' && watch.heard ? session.conversation : request.conversation;
+      const conversation = keepsConversation && watch.heard ? session.conversation : request.conversation;
       await session.close();
       if (!(error instanceof TurnFailure)) throw error;
       if (request.cutShort?.aborted && !signal.aborted)
@@ -114,13 +122,13 @@ export class Agent {
   }
 
   /** The first session that no limit holds, after waiting for one if need be. */
-  async #freeSeat(limit: { since: number; failure: TurnFailure } | undefined): Promise<BackendSession> {
+  async #freeSession(limit: { since: number; failure: TurnFailure } | undefined): Promise<BackendSession> {
     const free = this.sessions.find(({ limitedUntil }) => limitedUntil <= Date.now());
     if (free) return free;
     const soonest = this.sessions.reduce((best, session) =>
       session.limitedUntil < best.limitedUntil ? session : best,
     );
-    const { maxWait } = this.surroundings.settings;
+    const { maxWait } = this.context.settings;
     if (soonest.limitedUntil - (limit?.since ?? Date.now()) > maxWait) {
       throw new RunStop('limit', (t) =>
         t.run.limitOutlastsWait(soonest.backend.name, limit?.failure.message ?? '', maxWait),
@@ -131,7 +139,7 @@ export class Agent {
   }
 
   async #wait(cause: 'retry' | 'limit', until: number): Promise<void> {
-    const { emit, signal } = this.surroundings;
+    const { emit, signal } = this.context;
     emit({ type: 'wait.started', role: this.sessions[0].setup.role, cause, until });
     // Timers stand still while a laptop sleeps, and the limit's clock does not.
     while (Date.now() < until) {

@@ -1,3 +1,4 @@
+import type { AgentEnvironment } from '../backends/backend.ts';
 import { type Backend, TurnFailure } from '../backends/backend.ts';
 import { findBackend } from '../backends/registry.ts';
 import { roleSettings, splitAssignment } from '../config/role-settings.ts';
@@ -5,10 +6,10 @@ import type { Settings } from '../config/settings.ts';
 import { UsageError } from '../errors.ts';
 import type { Message } from '../i18n/index.ts';
 import personaTemplate from '../roles/prompts/persona.txt?raw';
-import { identityOf, LANGUAGE_NAMES, type Role, render } from '../roles/role.ts';
+import { render } from '../roles/render.ts';
+import { identityOf, LANGUAGE_NAMES, type Role } from '../roles/role.ts';
 import { type AwakeTimer, awakeTimer } from '../sandbox/awake.ts';
 import type { Payer } from '../values.ts';
-import type { AgentEnvironment } from './environment.ts';
 import { describeFailure } from './remedy.ts';
 import { BackendSession } from './session.ts';
 
@@ -18,12 +19,12 @@ const START_TIMEOUT_MS = 60_000;
 type Sessions = [BackendSession, ...BackendSession[]];
 
 /** Why a backend cannot play a role under these settings, if it cannot. */
-function objection(
+function whyUnfit(
   { name, promptOnly, enforcesOffline, reportsCost }: Backend,
   role: Role,
   { offline, maxCost }: Settings,
 ): Message | undefined {
-  if (promptOnly && role.access === 'write') return (t) => t.api.cannotEdit(name);
+  if (promptOnly && role.tools === 'all') return (t) => t.api.cannotEdit(name);
   if (offline && role.access === 'write' && !enforcesOffline) return (t) => t.setup.cannotBeOffline(name);
   return maxCost !== undefined && !reportsCost ? (t) => t.setup.reportsNoCost(name) : undefined;
 }
@@ -51,7 +52,7 @@ async function prepare(session: BackendSession): Promise<Payer> {
   }
 }
 
-/** Decides which backend and model play each role at one environment, and answers for their sessions. */
+/** Decides which backend and model play each role in one folder, and closes their sessions. */
 export class RoleAssignments {
   readonly #all: BackendSession[] = [];
   readonly #prepared = new Map<string, Sessions>();
@@ -99,7 +100,7 @@ export class RoleAssignments {
   }
 
   /** The same proof for an agent that may never be needed. */
-  async tryOut(role: Role, assignment?: string): Promise<void> {
+  async verifyStandby(role: Role, assignment?: string): Promise<void> {
     const [session] = this.take(role, assignment);
     await prepare(session);
     await session.close();
@@ -112,10 +113,10 @@ export class RoleAssignments {
   #session(role: Role, { backend: backendName = '', model }: { backend?: string; model?: string }): BackendSession {
     const { settings, environment } = this;
     const backend = findBackend(backendName, this.backends);
-    const refusal = objection(backend, role, settings);
+    const refusal = whyUnfit(backend, role, settings);
     if (refusal) throw new UsageError(refusal);
 
-    const { name, access, schema } = role;
+    const { name, access, tools, keepsConversation, keepsProgress, schema } = role;
     const { effort, temperature, topP, maxOutput, timeout = settings.idleTimeout } = roleSettings(settings, name);
     const persona = environment.personas[name];
     const system = [
@@ -130,16 +131,22 @@ export class RoleAssignments {
     ];
     const session = new BackendSession(backend, {
       ...environment,
-      ...{
-        role: name,
-        access,
-        schema,
-        system: system.filter(Boolean).join('\n\n'),
-        policy: environment.policies[access],
-      },
-      ...{ model, effort, temperature, topP, maxOutput, timeout },
+      role: name,
+      access,
+      tools,
+      keepsConversation,
+      keepsProgress,
+      schema,
+      system: system.filter(Boolean).join('\n\n'),
+      policy: environment.policies[access],
+      model,
+      effort,
+      temperature,
+      topP,
+      maxOutput,
+      timeout,
       frequent: name === 'worker' || name === 'evaluator',
-      research: settings.research && access === 'read',
+      research: settings.research && tools === 'reading',
       meterCost: settings.maxCost !== undefined,
     });
     this.#all.push(session);

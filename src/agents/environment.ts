@@ -2,22 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Place } from '../backends/backend.ts';
+import type { AgentEnvironment } from '../backends/backend.ts';
 import { userStateFolder } from '../config/paths.ts';
 import type { Settings } from '../config/settings.ts';
 import { makeStateFolder } from '../config/state-folder.ts';
 import { UsageError } from '../errors.ts';
-import { type Access, policyFor } from '../sandbox/confinement.ts';
-import type { Policy } from '../sandbox/policy.ts';
+import { policyFor } from '../sandbox/confinement.ts';
 import { Processes } from '../sandbox/processes.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { InstructionFile } from '../values.ts';
-
-/** A folder made ready for agents and checks to work in. */
-export interface AgentEnvironment extends Place {
-  policies: Record<Access, Policy>;
-  personas: Record<string, string>;
-}
 
 export interface EnvironmentPlan {
   dir: string;
@@ -38,24 +31,24 @@ export async function openEnvironment({
   name,
   readOnly,
   settings: { allow, offline },
-  ...place
+  ...rest
 }: EnvironmentPlan): Promise<AgentEnvironment> {
-  const { dir, root, processes } = place;
+  const { dir, root, processes } = rest;
   const { env } = processes;
   const missing = allow.find((path) => !existsSync(path));
   if (missing) throw new UsageError((t) => t.setup.noAllowedPath(missing));
 
   const state = stateFolderOf(name, env);
   await makeStateFolder(state, env);
-  // A killed run's guard may still be deleting its own handouts as the resumed run starts.
-  const handouts = await mkdtemp(join(state, 'handouts-'));
-  processes.discardAtEnd(handouts);
+  // A killed run's guard may still be deleting its own folder as the resumed run starts.
+  const promptFolder = await mkdtemp(join(state, 'prompts-'));
+  processes.discardAtEnd(promptFolder);
   processes.removeIfEmptyAtEnd([state]);
 
   const confined = { dir, root, readOnly, allow, offline, env };
   return {
-    ...place,
-    handouts,
+    ...rest,
+    promptFolder,
     state,
     policies: { write: policyFor('write', confined), read: policyFor('read', confined) },
   };
@@ -64,19 +57,19 @@ export async function openEnvironment({
 type TemporaryPlan = Pick<EnvironmentPlan, 'dir' | 'settings' | 'sandbox'> &
   Partial<Pick<EnvironmentPlan, 'root' | 'readOnly' | 'instructions' | 'personas'>> & { env: NodeJS.ProcessEnv };
 
-/** A environment for work that is no run, such as planning, and that leaves nothing behind. */
+/** An environment for work that is no run, such as planning, and that leaves nothing behind. */
 export async function withTemporaryEnvironment<T>(
-  { env, ...visit }: TemporaryPlan,
+  { env, ...plan }: TemporaryPlan,
   work: (environment: AgentEnvironment) => Promise<T>,
 ): Promise<T> {
   const processes = new Processes(env);
   try {
     const environment = await openEnvironment({
-      root: visit.dir,
+      root: plan.dir,
       instructions: [],
       personas: {},
       readOnly: [],
-      ...visit,
+      ...plan,
       name: randomUUID(),
       processes,
     });

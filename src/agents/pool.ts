@@ -1,43 +1,50 @@
 import type { Image } from '../backends/backend.ts';
-import type { Emit } from '../events.ts';
-import type { Research } from '../research/research.ts';
+import { type Research, researchFor } from '../research/research.ts';
 import askAgain from '../roles/prompts/ask-again.txt?raw';
 import { type Adviser, identityOf, type Role } from '../roles/role.ts';
-import type { Agent, TurnRequest, TurnResult } from './agent.ts';
+import { Agent, type AgentContext } from './agent.ts';
+import type { RoleAssignments } from './assignments.ts';
 
 /** The agents of one lane. One is started when a role is first needed, and another whenever all who play it are busy. */
 export class AgentPool {
-  readonly #idle = new Map<string, Agent[]>();
+  readonly #byRole = new Map<string, { assignment: string | undefined; agents: Agent[] }>();
+  readonly #research: Research | undefined;
 
   constructor(
-    /** `assignment` is a `BACKEND[:MODEL]` to use in place of the role's own. */
-    private readonly hire: (role: Role, assignment?: string) => Agent,
-    private readonly emit: Emit,
-    private readonly research?: Research,
-  ) {}
-
-  async turn(role: Role, request: TurnRequest): Promise<TurnResult> {
-    const idle = this.#idleFor(role);
-    const agent = idle.pop() ?? this.hire(role);
-    try {
-      return await agent.turn(request);
-    } finally {
-      idle.push(agent);
-    }
+    private readonly assignments: RoleAssignments,
+    private readonly context: AgentContext,
+  ) {
+    this.#research = researchFor(context.settings, context.emit, context.signal);
   }
 
-  /** Asks a role in a new conversation, and once more if it wants searches run. The caller's step journals the answer. */
+  /** `assignment` is a `BACKEND[:MODEL]` that takes the role over from whoever had it. */
+  agentFor(role: Role, assignment?: string): Agent {
+    const known = this.#byRole.get(identityOf(role));
+    const agents = known && known.assignment === assignment ? known.agents : [];
+    if (known && known.agents !== agents) for (const replaced of known.agents) void replaced.close();
+    const agent =
+      agents.find(({ isBusy }) => !isBusy) ?? new Agent(this.assignments.take(role, assignment), this.context);
+    this.#byRole.set(identityOf(role), { assignment, agents: [...new Set([...agents, agent])] });
+    return agent;
+  }
+
+  /** Whether a role is played by a model that sees nothing but its prompt. */
+  isPromptOnly(role: string): boolean {
+    return this.assignments.backendOf({ name: role }).promptOnly === true;
+  }
+
+  /** Asks a role in a new conversation, and once more if it wants searches run. The caller records the answer. */
   async consult<Reply>(role: Adviser<Reply>, prompt: string, images: Image[] = []): Promise<Reply> {
     const answer = await this.#ask(role, prompt, images);
     const { searches = [] } = answer as { searches?: string[] };
-    return this.research && searches.length > 0
-      ? this.#ask(role, `${prompt}\n\n${await this.research(searches)}`, images)
+    return this.#research && searches.length > 0
+      ? this.#ask(role, `${prompt}\n\n${await this.#research(searches)}`, images)
       : answer;
   }
 
   async #ask<Reply>(role: Adviser<Reply>, prompt: string, images: Image[]): Promise<Reply> {
     let answer: Reply | undefined;
-    const turn = await this.turn(role, {
+    const turn = await this.agentFor(role).takeTurn({
       images,
       prompt: ({ after }) => (after === 'unreadable' || after === 'cut-off' ? `${prompt}\n\n${askAgain}` : prompt),
       accept: (reply) => {
@@ -45,19 +52,7 @@ export class AgentPool {
         return answer !== undefined;
       },
     });
-    this.emit({ type: 'turn.ended', ...turn, reply: '' });
+    this.context.emit({ type: 'turn.ended', ...turn, reply: '' });
     return answer as Reply;
-  }
-
-  /** Gives a role to another backend or model from now on. */
-  async recast(role: Role, assignment: string): Promise<void> {
-    const replaced = this.#idleFor(role).splice(0, Number.POSITIVE_INFINITY, this.hire(role, assignment));
-    await Promise.all(replaced.map((agent) => agent.close()));
-  }
-
-  #idleFor(role: Role): Agent[] {
-    const idle = this.#idle.get(identityOf(role)) ?? [];
-    this.#idle.set(identityOf(role), idle);
-    return idle;
   }
 }

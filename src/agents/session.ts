@@ -43,7 +43,7 @@ export class BackendSession {
   }
 
   /** `prompt` learns whether the conversation is new, and so knows nothing of earlier turns. */
-  async run(
+  async send(
     prompt: (isNew: boolean) => string,
     { conversation: handle, images }: { conversation?: string; images?: Image[] },
     watch: TurnWatch,
@@ -52,7 +52,7 @@ export class BackendSession {
     const continued = handle === undefined ? undefined : await watch.over(this.#reopen(handle));
     const conversation = continued ?? (await watch.over(this.#takeUnused()));
     const reply = await watch.over(conversation.turn(prompt(!continued), watch.report, images));
-    if (this.setup.access === 'read') {
+    if (!this.setup.keepsConversation) {
       this.#warmUp = setTimeout(() => void (this.setup.frequent ? this.#openUnused() : this.close()), WARM_UP_DELAY_MS);
     }
     return reply;

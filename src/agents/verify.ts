@@ -1,14 +1,13 @@
 import { ModelNeededError } from '../backends/api/index.ts';
-import type { Backend } from '../backends/backend.ts';
+import type { AgentEnvironment, Backend } from '../backends/backend.ts';
 import { CODING_CLIS, findBackend } from '../backends/registry.ts';
 import { roleSettings, splitAssignment } from '../config/role-settings.ts';
 import type { Settings } from '../config/settings.ts';
 import { UsageError } from '../errors.ts';
 import type { EventOf, Unstamped } from '../events.ts';
-import type { Role } from '../roles/role.ts';
+import { READER, type Role } from '../roles/role.ts';
 import { NO_SANDBOX, openSandbox, type Sandbox } from '../sandbox/sandbox.ts';
 import { RoleAssignments } from './assignments.ts';
-import type { AgentEnvironment } from './environment.ts';
 
 export interface VerifiedBackends {
   assignments: RoleAssignments;
@@ -34,15 +33,15 @@ const extraBackends = (settings: Settings): string[] =>
   ].flatMap((name) => name ?? []);
 
 /** Agents that the settings name, and that are needed later if at all. */
-function standbyAgents(settings: Settings, leads: Role[]): [Role, string?][] {
+function standbyAgents(settings: Settings, needed: Role[]): [Role, string?][] {
   const { roles } = settings;
-  const workers = leads
+  const workers = needed
     .filter(({ access }) => access === 'write')
     .flatMap((role) => otherWorkers(settings).map((name): [Role, string] => [role, name]));
   const assigned = Object.keys(roles).filter(
-    (name) => roles[name]?.backend && !leads.some((role) => role.name === name),
+    (name) => roles[name]?.backend && !needed.some((role) => role.name === name),
   );
-  return [...workers, ...assigned.map((name): [Role] => [{ name, access: 'read', system: name }])];
+  return [...workers, ...assigned.map((name): [Role] => [{ ...READER, name, system: name }])];
 }
 
 async function verifyAll(
@@ -59,7 +58,7 @@ async function verifyAll(
   try {
     const [ready] = await Promise.all([
       Promise.all(roles.map(verify)),
-      ...standbyAgents(settings, roles).map((part) => assignments.tryOut(...part)),
+      ...standbyAgents(settings, roles).map((part) => assignments.verifyStandby(...part)),
     ]);
     return { assignments, settings, ready };
   } catch (error) {

@@ -6,8 +6,8 @@ import type { Processes } from '../sandbox/processes.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { FailureKind, InstructionFile, Payer, Usage } from '../values.ts';
 
-/** Where a role's agents run. */
-export interface Place {
+/** A folder made ready for agents and checks to work in. */
+export interface AgentEnvironment {
   dir: string;
   root: string;
   sandbox: Sandbox;
@@ -15,17 +15,28 @@ export interface Place {
   /** The project's AGENTS.md, CLAUDE.md and GEMINI.md as they were before the first edit. */
   instructions: InstructionFile[];
   /** Files for the agents to read, which none can write. Deleted when this process ends. */
-  handouts: string;
+  promptFolder: string;
   /** A backend's own files. Kept for `resume`. */
   state: string;
+  policies: Record<Access, Policy>;
+  personas: Record<string, string>;
+}
+
+export interface RoleProperties {
+  /** Which sandbox its commands run in. */
+  access: Access;
+  /** With `reading`, it gets a backend's tools for reading and no others, and its system prompt replaces the vendor's. */
+  tools: 'all' | 'reading';
+  /** Later turns continue its conversation. Otherwise each starts a new one. */
+  keepsConversation: boolean;
+  /** What a failed attempt did is still there, so one that got further is not counted against it. */
+  keepsProgress: boolean;
 }
 
 /** All that a backend needs to know in order to play one role. */
-export interface RoleSetup extends Place {
+export interface RoleSetup extends AgentEnvironment, RoleProperties {
   role: string;
-  access: Access;
   policy: Policy;
-  /** A read-only role's replaces the vendor's system prompt. The Worker's, which is its persona, is added to it. */
   system?: string;
   /** The shape of the reply, for backends that can ask for one. */
   schema?: z.ZodType;

@@ -50,7 +50,7 @@ async function collect(
 }
 
 function connect({ name, file, args, terminal, writes }: CommandProgram, setup: RoleSetup): Connection {
-  const { dir, sandbox, processes, handouts, model = '' } = setup;
+  const { dir, sandbox, processes, promptFolder, model = '' } = setup;
   const { policy, env } = confineWhole(setup, writes);
 
   async function open() {
@@ -58,7 +58,7 @@ function connect({ name, file, args, terminal, writes }: CommandProgram, setup: 
     let child: Child | undefined;
     const turn = async (prompt: string, report: Report): Promise<string> => {
       const text = [systemText(setup, 'AGENTS'), prompt].filter(Boolean).join('\n\n');
-      const promptFile = join(handouts, `prompt-${randomUUID()}.md`);
+      const promptFile = join(promptFolder, `prompt-${randomUUID()}.md`);
       const viaFile = args.some((arg) => arg.includes(PROMPT_FILE));
       if (viaFile) await writeFile(promptFile, text, { mode: 0o600 });
       const words = args.map((arg) => arg.replaceAll(PROMPT_FILE, () => promptFile).replaceAll(MODEL, () => model));

@@ -27,10 +27,10 @@ export const systemText = ({ system, instructions }: RoleSetup, own: Instruction
 
 /** Writes files that a CLI reads at launch, where no agent can change them, and returns their paths. */
 export async function writeLaunchFiles<Name extends string>(
-  { handouts, role }: RoleSetup,
+  { promptFolder, role }: RoleSetup,
   files: Record<Name, string>,
 ): Promise<Record<Name, string>> {
-  const folder = await mkdtemp(join(handouts, `${role}-`));
+  const folder = await mkdtemp(join(promptFolder, `${role}-`));
   const paths = {} as Record<Name, string>;
   for (const name of Object.keys(files) as Name[]) {
     paths[name] = join(folder, name);

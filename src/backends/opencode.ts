@@ -17,21 +17,21 @@ export const opencode = acpBackend({
   args: ['acp'],
   writes: (env) => [dataHome, stateHome, cacheHome].map((home) => join(home(env), 'opencode')),
   // On its very first start it writes into its config folder, which the sandbox keeps read-only. So that start is made here, with no agent.
-  async prepare({ processes, handouts }) {
+  async prepare({ processes, promptFolder }) {
     if (existsSync(join(configHome(processes.env), 'opencode', '.gitignore'))) return;
     const launch = {
       file: await findProgram('opencode', processes),
       args: ['debug', 'config'],
-      cwd: handouts,
+      cwd: promptFolder,
       env: { OPENCODE_DISABLE_PROJECT_CONFIG: '1' },
     };
     await runToEnd(processes, launch, { timeoutMs: FIRST_START_MS });
   },
-  env: ({ access, research }) => ({
+  env: ({ tools, research }) => ({
     OPENCODE_DISABLE_PROJECT_CONFIG: '1',
     OPENCODE_DISABLE_AUTOUPDATE: '1',
     OPENCODE_PERMISSION: JSON.stringify(
-      access === 'write' ? WORKING : { ...READING, websearch: research ? 'allow' : 'deny' },
+      tools === 'all' ? WORKING : { ...READING, websearch: research ? 'allow' : 'deny' },
     ),
   }),
 });

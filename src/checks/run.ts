@@ -26,8 +26,6 @@ export function runCheck(
   const env = {
     // Turns off watch modes and prompts in every common runner.
     CI: 'true',
-    NO_COLOR: '1',
-    FORCE_COLOR: undefined,
     npm_config_update_notifier: 'false',
     PYTHONDONTWRITEBYTECODE: '1',
     PYTEST_ADDOPTS: `${processes.env.PYTEST_ADDOPTS ?? ''} -o cache_dir=/tmp/agentforge-pytest-${process.getuid?.() ?? ''}`,

@@ -1,5 +1,6 @@
 import { readLayers } from '../config/layers.ts';
 import type { Catalogue } from '../i18n/index.ts';
+import { RunControl } from '../run/control.ts';
 import type { RunOptions, RunResult } from '../run/options.ts';
 import type { Shell } from '../ui/shell/shell.ts';
 import { whileListening } from '../ui/signals.ts';
@@ -9,14 +10,14 @@ import type { Invocation } from './flags.ts';
 export const hasScreen = (): boolean => Boolean(process.stdout.isTTY) && process.env.TERM !== 'dumb';
 
 /** The first signal stops the run in good order. The second exits at once, and the guard ends what was running. */
-async function withStopSignal<T>(t: Catalogue, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-  const stopper = new AbortController();
+function stoppingAtSignal<T>(t: Catalogue, control: RunControl, work: () => Promise<T>): Promise<T> {
+  let signals = 0;
   const onSignal = (): void => {
-    if (stopper.signal.aborted) process.exit(EXIT_CODES.interrupted);
+    if (++signals > 1) process.exit(EXIT_CODES.interrupted);
     process.stderr.write(`${t.run.stopping}\n`);
-    stopper.abort();
+    control.stop();
   };
-  return whileListening(onSignal, () => work(stopper.signal));
+  return whileListening(onSignal, work);
 }
 
 export async function openShell({ flags: { dir = '.' }, settings }: Invocation, t: Catalogue): Promise<Shell> {
@@ -33,8 +34,9 @@ async function show(invocation: Invocation, t: Catalogue, start: Start): Promise
   if (hasScreen() && !json && !quiet && !plain)
     return (await openShell(invocation, t)).once((options) => start({ ...options, settings }));
   const [{ plainOutput }, { printJson }] = await Promise.all([import('../ui/plain.ts'), import('../ui/text.ts')]);
-  return withStopSignal(t, (signal) =>
-    start({ dir, settings, signal, onEvent: json ? printJson : plainOutput(t, dir, quiet) }),
+  const inbox = new RunControl();
+  return stoppingAtSignal(t, inbox, () =>
+    start({ dir, settings, inbox, onEvent: json ? printJson : plainOutput(t, dir, quiet) }),
   );
 }
 

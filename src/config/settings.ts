@@ -157,6 +157,15 @@ export function validateSettings(candidate: unknown): Settings {
   return settings;
 }
 
+/** A stored run's settings, for reading it. A value that is no longer valid, such as a concealed one, gives way to its default. */
+export const readStoredSettings = (stored: Record<string, unknown>): Settings =>
+  Object.fromEntries(
+    Object.entries(settingsSchema.shape).map(([name, schema]) => [
+      name,
+      schema.safeParse(stored[name]).data ?? schema.parse(undefined),
+    ]),
+  ) as Settings;
+
 const ROLE_KEYS = [
   ['workerBackend', 'workerModel'],
   ['evalBackend', 'evalModel'],

@@ -35,7 +35,7 @@ export async function uncheckpointedPaths(repository: Repository, withIgnored: b
  * A copy of the project at `tree`, as a repository of its own that borrows the user's objects and the run's.
  * The user's repository is not told of it, so there is no worktree entry or branch that a crash could leave behind.
  */
-export async function createWorktree(
+export async function checkOutCopy(
   source: Repository,
   runObjects: string,
   root: string,

@@ -12,40 +12,36 @@ const ask = ({ git }: Repository, ...args: string[]): Promise<string | undefined
     () => undefined,
   );
 
-export async function readHead(repository: Repository): Promise<Head> {
-  const [ref, commit] = await Promise.all([
-    ask(repository, 'symbolic-ref', '--quiet', 'HEAD'),
-    ask(repository, 'rev-parse', '--quiet', '--verify', 'HEAD'),
-  ]);
-  return { branch: ref?.replace(/^refs\/heads\//, ''), commit };
-}
+const LOG = ['log', '--no-show-signature'];
+/** What amending a commit keeps: its parents, and when it was first written. */
+const ORIGIN = '--format=%P@%at';
+const MAX_COMMITS_SINCE = 1000;
 
-/** HEAD's reflog, newest first. */
-async function readReflog(repository: Repository): Promise<{ commit: string; at: number; action: string }[]> {
-  const log = await ask(repository, 'log', '-g', '--no-show-signature', '--date=unix', '--format=%H %gd %gs', 'HEAD');
-  return [...(log ?? '').matchAll(/^(\w+) \S+\{(\d+)\} (.*)$/gm)].map(([, commit = '', seconds, action = '']) => ({
-    commit,
-    at: Number(seconds) * 1000,
-    action,
-  }));
+export async function readHead(repository: Repository): Promise<Head> {
+  const [ref, last] = await Promise.all([
+    ask(repository, 'symbolic-ref', '--quiet', 'HEAD'),
+    ask(repository, ...LOG, '-1', `${ORIGIN}%n%H`, 'HEAD', '--'),
+  ]);
+  const [origin, commit] = last?.split('\n') ?? [];
+  return { branch: ref?.replace(/^refs\/heads\//, ''), commit, origin };
 }
 
 /** For a run that did not record its HEAD. `undefined` if git shows no switch since then. */
 export async function headAt(repository: Repository, time: number): Promise<Head | undefined> {
-  const switches = (await readReflog(repository)).flatMap(({ at, action }) =>
-    at >= time - (time % 1000) ? (/^checkout: moving from (\S+) to /.exec(action)?.[1] ?? []) : [],
+  const reflog = (await ask(repository, ...LOG, '-g', '--date=unix', '--format=%gd %gs', 'HEAD', '--')) ?? '';
+  const switches = [...reflog.matchAll(/\{(\d+)\} checkout: moving from (\S+) to /g)].flatMap(([, seconds, from]) =>
+    Number(seconds) >= Math.floor(time / 1000) ? from : [],
   );
   const first = switches.at(-1);
   if (first === undefined) return undefined;
   return /^[\da-f]{40,}$/.test(first) ? { commit: first } : { branch: first };
 }
 
-/** Whether only commits, amended ones included, and fast-forwards lead from `commit` to HEAD. */
-async function buildsOn(repository: Repository, commit: string): Promise<boolean> {
+/** Whether HEAD builds on a commit, or on an amended form of it. */
+async function buildsOn(repository: Repository, { commit = '', origin = '' }: Head): Promise<boolean> {
   if ((await ask(repository, 'merge-base', '--is-ancestor', commit, 'HEAD')) !== undefined) return true;
-  const reflog = await readReflog(repository);
-  const index = reflog.findIndex((entry) => entry.commit === commit);
-  return index > 0 && reflog.slice(0, index).every(({ action }) => /^(commit|checkout)\b/.test(action));
+  const origins = await ask(repository, ...LOG, `-${MAX_COMMITS_SINCE}`, ORIGIN, 'HEAD', '--');
+  return origins?.split('\n').includes(origin) ?? false;
 }
 
 /** What to tell the user if HEAD has left `expected`. A commit of theirs on the same branch is no move. */
@@ -55,8 +51,8 @@ export async function describeMove(repository: Repository, expected: Head): Prom
   const name = ({ branch, commit }: Head): string => branch ?? short(commit);
   if (now.branch !== expected.branch)
     return (t) => t.head.switched(name(expected), name(now), expected.branch === undefined);
-  const { commit = now.commit } = expected;
-  if (commit === undefined || commit === now.commit || (await buildsOn(repository, commit))) return undefined;
+  const { commit } = expected;
+  if (commit === undefined || commit === now.commit || (await buildsOn(repository, expected))) return undefined;
   return (t) => t.head.rewritten(name(now), short(commit));
 }
 

@@ -15,7 +15,6 @@ function transcript(event: ForgeEvent): string {
       return `${event.output}\n`;
     case 'usage':
     case 'check.started':
-    case 'lane.started':
       return '';
     default:
       return `\n${JSON.stringify(event)}\n`;

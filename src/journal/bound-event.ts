@@ -1,17 +1,9 @@
 import type { DurableEvent } from '../events.ts';
 import { clip } from '../text/clip.ts';
+import { EXACT_FIELDS, holdsUserInput } from './event-fields.ts';
 
-export const MAX_EVENT_CHARS = 64_000;
+const MAX_EVENT_CHARS = 64_000;
 const SHORTEST_TEXT = 500;
-
-/** The user's own words have limits of their own, and a resume needs them exactly. */
-export const holdsUserInput = ({ type }: DurableEvent): boolean =>
-  ['run.started', 'run.resumed', 'message', 'amendment', 'answer'].includes(type);
-
-/** Paths and commands mean nothing once they are cut, and grow with the project rather than with a model's talk. */
-const KEPT_WHOLE = new Set(
-  'changed edited doubtful provisional restored created paths conflicts files checks command unread'.split(' '),
-);
 
 /** Cuts each text to `limit`, and each list to as many items as that many of the shortest texts would fill. */
 function cut(value: unknown, limit: number): unknown {
@@ -19,12 +11,12 @@ function cut(value: unknown, limit: number): unknown {
   if (Array.isArray(value)) return value.slice(0, MAX_EVENT_CHARS / SHORTEST_TEXT).map((item) => cut(item, limit));
   if (typeof value !== 'object' || value === null) return value;
   return Object.fromEntries(
-    Object.entries(value).map(([name, item]) => [name, KEPT_WHOLE.has(name) ? item : cut(item, limit)]),
+    Object.entries(value).map(([name, item]) => [name, EXACT_FIELDS.has(name) ? item : cut(item, limit)]),
   );
 }
 
 const sizeOf = (event: unknown): number =>
-  JSON.stringify(event, (name, value) => (KEPT_WHOLE.has(name) ? undefined : value)).length;
+  JSON.stringify(event, (name, value) => (EXACT_FIELDS.has(name) ? undefined : value)).length;
 
 /** The event as the journal keeps it: itself if it fits, and otherwise with its longest texts cut. */
 export function boundEvent(event: DurableEvent): DurableEvent {

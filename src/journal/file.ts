@@ -1,34 +1,49 @@
 import { appendFileSync, closeSync, fdatasyncSync, fstatSync, ftruncateSync, openSync, readFileSync } from 'node:fs';
 import * as z from 'zod';
-import { messageOf, UsageError } from '../errors.ts';
+import { UsageError } from '../errors.ts';
 import { type DurableEvent, durableEventSchema, type EventOf } from '../events.ts';
-
-export const JOURNAL_FORMAT = 2;
+import { parseJson } from '../text/parse-json.ts';
+import { JOURNAL_FORMAT, type StoredEvent, upgrade } from './upgrade.ts';
 
 export type History = [EventOf<'run.started'>, ...DurableEvent[]];
 
-const formatSchema = z.object({ format: z.number() });
+const storedSchema = z.looseObject({ format: z.number().optional() });
 
 /** A line counts once its newline is written. What follows the last newline was torn by a crash. */
 const wholeLength = (bytes: Buffer): number => bytes.lastIndexOf('\n') + 1;
 
+/** Stored events of any format, upgraded and validated. `damaged` makes the error for the one that is not an event. */
+export function parseHistory(
+  records: unknown[],
+  source: string,
+  damaged: (index: number, detail: string) => UsageError,
+): History {
+  const parse = <T>(schema: z.ZodType<T>, record: unknown, index: number): T => {
+    const { data, error } = schema.safeParse(record);
+    if (error) throw damaged(index, z.prettifyError(new z.ZodError(error.issues.slice(0, 1))));
+    return data;
+  };
+  const stored = records.map((record, index) => {
+    const format =
+      typeof record === 'object' && record !== null && !('format' in record)
+        ? 0
+        : parse(storedSchema, record, index).format;
+    if (format && format > JOURNAL_FORMAT) throw new UsageError((t) => t.history.newerFormat(source, format));
+    return record as StoredEvent;
+  });
+  const [first, ...rest] = upgrade(stored).map((event, index) => parse(durableEventSchema, event, index));
+  if (first?.type !== 'run.started') throw damaged(0, 'run.started');
+  return [first, ...rest];
+}
+
 export function readJournal(path: string): History {
   const bytes = readFileSync(path);
   const lines = bytes.toString('utf8', 0, wholeLength(bytes)).split('\n').slice(0, -1);
-  const [first, ...rest] = lines.map((line, index) => {
-    try {
-      const record: unknown = JSON.parse(line);
-      const format = index === 0 ? formatSchema.parse(record).format : JOURNAL_FORMAT;
-      if (format > JOURNAL_FORMAT) throw new UsageError((t) => t.history.newerFormat(path, format));
-      return durableEventSchema.parse(record);
-    } catch (error) {
-      if (error instanceof UsageError) throw error;
-      const detail = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
-      throw new UsageError((t) => t.history.damaged(path, index + 1, detail));
-    }
-  });
-  if (first?.type !== 'run.started') throw new UsageError((t) => t.history.damaged(path, 1, 'run.started'));
-  return [first, ...rest];
+  return parseHistory(
+    lines.map(parseJson),
+    path,
+    (index, detail) => new UsageError((t) => t.history.damaged(path, index + 1, detail)),
+  );
 }
 
 /** Append-only, one JSON event a line. */

@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { SettingsLayer } from '../config/settings.ts';
+import type { DurableEvent } from '../events.ts';
+import { EXACT_FIELDS, holdsUserInput } from './event-fields.ts';
 
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL/i;
 const NOT_SECRET_NAME = /^AGENTFORGE_|_(PATH|FILE|DIR|SOCK|TOKENS)$|KEY(BOARD|MAP|WORD)|TOKENIZER/i;
@@ -45,11 +47,13 @@ export class Secrets {
     });
   }
 
-  /** Puts back what `concealed` holds, and otherwise the variables' values. */
-  reveal<T>(value: T, concealed: Map<string, string>): T {
-    return mapText(value, (text) =>
-      text.replace(PLACEHOLDER, (found) => concealed.get(found) ?? this.#values.get(found) ?? found),
-    );
+  /** Puts back what `concealed` holds, or else the variables' values: in the user's words, paths and commands alone. */
+  reveal<Event extends DurableEvent>(event: Event, concealed: Map<string, string>): Event {
+    if (!JSON.stringify(event).includes('[redacted ')) return event;
+    const restore = (text: string): string =>
+      text.replace(PLACEHOLDER, (found) => concealed.get(found) ?? this.#values.get(found) ?? found);
+    // What a check printed stays concealed, since it goes into prompts.
+    return mapText(event, (text, field) => (holdsUserInput(event) || EXACT_FIELDS.has(field) ? restore(text) : text));
   }
 }
 
@@ -60,7 +64,7 @@ export const secretsOf = (env: NodeJS.ProcessEnv, { apiKeyEnv, backends = {} }: 
 /** Fields that hold our own vocabulary or ids, which a password such as `checkpoint` must not mangle. */
 const STRUCTURAL = new Set([
   'type',
-  'key',
+  'topic',
   'lane',
   'tree',
   'base',
@@ -82,11 +86,11 @@ const STRUCTURAL = new Set([
   'payer',
 ]);
 
-function mapText<T>(value: T, change: (text: string) => string): T {
-  if (typeof value === 'string') return change(value) as T;
-  if (Array.isArray(value)) return value.map((item) => mapText(item, change)) as T;
+function mapText<T>(value: T, change: (text: string, field: string) => string, field = ''): T {
+  if (typeof value === 'string') return change(value, field) as T;
+  if (Array.isArray(value)) return value.map((item) => mapText(item, change, field)) as T;
   if (typeof value !== 'object' || value === null) return value;
   const copy = { ...value };
-  for (const name in copy) if (!STRUCTURAL.has(name)) copy[name] = mapText(copy[name], change);
+  for (const name in copy) if (!STRUCTURAL.has(name)) copy[name] = mapText(copy[name], change, name);
   return copy;
 }

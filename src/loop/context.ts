@@ -1,46 +1,55 @@
 import type { AgentPool } from '../agents/pool.ts';
-import type { CheckSuite } from '../checks/suite.ts';
 import type { Settings } from '../config/settings.ts';
-import type { EventOf, Lane } from '../events.ts';
+import type { Emit } from '../events.ts';
+import type { FileTimes } from '../git/file-times.ts';
 import type { Workspace } from '../git/workspace.ts';
-import type { Catalogue, Message } from '../i18n/index.ts';
+import type { Message } from '../i18n/index.ts';
 import type { PageGate } from '../preview/gate.ts';
 import type { OverflowFiles } from '../roles/overflow-files.ts';
-import type { InboxReader } from '../run/control.ts';
+import type { Adviser, Role } from '../roles/role.ts';
+import type { VerdictReply } from '../roles/verdict.ts';
+import type { Captured } from '../sandbox/capture.ts';
+import type { LoopState } from './state.ts';
 import type { TurnObserver } from './turn-observer.ts';
 
-/** Puts a question to the user. `undefined` when nobody is there to answer. */
-export type Ask = (question: string, signal: AbortSignal) => Promise<string | undefined>;
-
-/** What a resumed run has to know that no step of its journal replays. */
-export interface Resumption {
-  /** The tree that an unfinished Worker turn's further changes count from. */
-  from: string | undefined;
-  /** What that turn had changed when it was stopped. */
-  rescued: EventOf<'checkpoint'> | undefined;
-  /** The conversation that it was stopped in. */
-  conversation: string | undefined;
-  /** Paths that the user changed during this stop or an earlier one. */
-  edited: string[];
-  /** What had changed when a crash cut the run off, by a hand that nobody saw. */
-  unseen: string[];
+/** What differs between making code and making a text. The loop is the same for both. */
+export interface TaskKind {
+  worker: Role;
+  evaluator(settings: Settings): Adviser<VerdictReply>;
+  /** Takes one turn at the work, and records its end. */
+  runTurn(context: LoopContext): Promise<void>;
+  /** The work as a reading role is shown it, and the changed files that need the Evaluator's approval. */
+  evidence(context: LoopContext): Promise<{ work: string; suspects: string[] }>;
 }
 
-/** All that the loop touches. It has no terminal, process or git code of its own. */
-export interface LoopContext extends Lane {
+/** The user's hold on a run, as a lane meets it. */
+export interface Steering {
+  /** Fires when the user wants the turn under way to stop and hear them. */
+  readonly urgent: AbortSignal;
+  /** Resolves at once unless the run is paused. */
+  whenUnpaused(signal: AbortSignal): Promise<void>;
+}
+
+/** All that one lane's steps touch. They have no terminal, process or git code of their own. */
+export interface LoopContext {
+  /** Steps only read it. It changes as they `emit`. */
+  readonly loop: LoopState;
+  kind: TaskKind;
   settings: Settings;
-  t: Catalogue;
-  workspace: Workspace;
-  observer: TurnObserver;
-  suite: CheckSuite;
-  page?: PageGate;
-  agents: AgentPool;
-  handouts: OverflowFiles;
-  inbox: InboxReader;
-  ask: Ask;
-  /** Whether a role is played by a model that sees nothing but its prompt. */
-  isPromptOnly(role: string): boolean;
-  notify(code: string, message: Message): void;
+  emit: Emit;
+  /** A notice with a `subject` is given once for that subject. */
+  notify(code: string, message: Message, subject?: string): void;
   signal: AbortSignal;
-  resumed?: Resumption;
+  steering: Steering;
+  /** Says whether the question was answered, which is then in the state. */
+  waitForAnswer(question: string): Promise<boolean>;
+  workspace: Workspace;
+  times: FileTimes;
+  observer: TurnObserver;
+  agents: AgentPool;
+  overflow: OverflowFiles;
+  findChecks(): string[];
+  /** `advice` is for a failure that the sandbox caused. */
+  runCheck(command: string): Promise<Captured & { advice?: Message }>;
+  page?: PageGate;
 }

@@ -1,18 +1,21 @@
-import { hasFailed } from '../checks/suite.ts';
+import { hasFailed, oldFailureOf } from '../checks/suite.ts';
 import type { EventOf } from '../events.ts';
+import { catalogues } from '../i18n/index.ts';
 import { UNCAUGHT } from '../preview/gate.ts';
 import { evaluatorPrompt, pagePrompt } from '../roles/evaluator.ts';
-import type { Finding, Verdict, Waiver } from '../values.ts';
-import type { Loop } from './loop.ts';
-import { totalScore } from './scores.ts';
+import type { Verdict, Waiver } from '../values.ts';
+import type { LoopContext } from './context.ts';
+import { earlierVerdictsText } from './reviews.ts';
+import { smallGain, totalScore } from './scores.ts';
+import { hasUnread } from './state.ts';
 
 const TEXT_BUDGET = 12_000;
 const INTERACTION_ROUNDS = 2;
 
-interface Hearing {
+interface Evaluation {
   verdict: Verdict & { total: number | undefined };
-  /** The changed tests that need its approval. */
-  suspects: string[];
+  /** The changed tests that it did not approve. */
+  unapproved: string[];
   /** How the page threw during the steps that it asked for. */
   crashes: string[];
 }
@@ -29,33 +32,30 @@ function validWaivers(waivers: Waiver[], subjects: string[], dir: string): Waive
 
 /** Why a DONE does not count, if it does not. */
 async function objection(
-  { world, trail }: Loop,
-  { verdict, crashes }: Hearing,
-  unapproved: string[],
+  { loop, settings, workspace }: LoopContext,
+  { verdict, unapproved, crashes }: Evaluation,
 ): Promise<EventOf<'verdict'>['overruled']> {
   const waived = verdict.waivers.map(({ subject }) => subject);
   if (verdict.criteria.some(({ met }) => !met)) return 'unmet';
-  if (trail.results.some((result) => hasFailed(result) && !waived.includes(result.command))) return 'checks';
+  if (loop.results.some((result) => hasFailed(result) && !waived.includes(result.command))) return 'checks';
   if (crashes.length > 0) return 'checks';
   if (unapproved.length > 0) return 'tests-changed';
-  if ((verdict.total ?? 0) < (world.settings.targetScore ?? 0)) return 'score';
-  if ((await world.workspace.snapshot()) !== trail.tree) return 'tree-changed';
-  return world.inbox.pending ? 'steered' : undefined;
+  if ((verdict.total ?? 0) < (settings.targetScore ?? 0)) return 'score';
+  if ((await workspace.snapshot()) !== loop.tree) return 'tree-changed';
+  return hasUnread(loop) ? 'steered' : undefined;
 }
 
 /** With a preview, the Evaluator also gets the page, and may have steps played on it before it decides. */
-async function consultEvaluator(
-  { world, trail, craft, iteration }: Loop,
-  prompt: string,
-): Promise<{ answer: Verdict; crashes: string[] }> {
-  const { agents, page, settings, emit } = world;
-  const visits = trail.page ? [trail.page] : [];
+async function consultEvaluator(context: LoopContext, prompt: string): Promise<{ answer: Verdict; crashes: string[] }> {
+  const { loop, kind, agents, page, settings, emit } = context;
+  const { iteration, current } = loop;
+  const visits = current.page ? [current.page] : [];
   const crashes: string[] = [];
   for (let round = 1; ; round++) {
     const mayAsk = page !== undefined && visits.length > 0 && round <= INTERACTION_ROUNDS;
     const images = visits.flatMap(({ screenshots }) => screenshots.flatMap((name) => page?.screenshot(name) ?? []));
     const withPage = visits.length > 0 ? `${prompt}\n\n${pagePrompt(visits, mayAsk)}` : prompt;
-    const { steps, ...verdict } = await agents.consult(craft.evaluator(settings), withPage, images);
+    const { steps, ...verdict } = await agents.consult(kind.evaluator(settings), withPage, images);
     if (!mayAsk || steps.length === 0) return { answer: verdict, crashes };
     const seen = await page.play(iteration, round, steps);
     emit({ type: 'preview', iteration, ...seen });
@@ -64,56 +64,59 @@ async function consultEvaluator(
   }
 }
 
-async function hearEvaluator(loop: Loop, reply: string | undefined): Promise<Hearing> {
-  const { world, task, trail, ledger, craft } = loop;
-  const { workspace, suite, handouts, settings } = world;
-  const { work, suspects } = await craft.present(world, trail, ledger);
-  const checks = trail.results.map((result) => ({
+async function askEvaluator(context: LoopContext): Promise<Evaluation> {
+  const { loop, kind, workspace, overflow, settings } = context;
+  const { work, suspects } = await kind.evidence(context);
+  const checks = loop.results.map((result) => ({
     ...result,
-    oldFailure: suite.oldFailureOf(result.command)?.replace(/^$/, '(no output)'),
+    oldFailure: oldFailureOf(loop.suite, result.command)?.replace(/^$/, '(no output)'),
   }));
+  // It hears the Worker only when there is nothing else to judge.
+  const reply = loop.current.checkpoint?.changed.length === 0 ? loop.current.reply : undefined;
   const prompt = evaluatorPrompt({
-    task,
+    task: loop.task,
     work,
     checks,
     target: settings.targetScore,
-    needsApproval: handouts.fit('needs-approval.txt', suspects.join('\n'), TEXT_BUDGET),
-    ledger: handouts.fit('earlier-verdicts.txt', ledger.record(), TEXT_BUDGET),
-    reply: reply === undefined ? undefined : handouts.fit('worker-reply.txt', reply || '(empty)', 4 * TEXT_BUDGET),
+    needsApproval: overflow.fit('needs-approval.txt', suspects.join('\n'), TEXT_BUDGET),
+    earlierVerdicts: overflow.fit('earlier-verdicts.txt', earlierVerdictsText(loop.reviews), TEXT_BUDGET),
+    reply: reply === undefined ? undefined : overflow.fit('worker-reply.txt', reply || '(empty)', 4 * TEXT_BUDGET),
   });
-  const { answer, crashes } = await consultEvaluator(loop, prompt);
+  const { answer, crashes } = await consultEvaluator(context, prompt);
 
   const waivable = checks.flatMap(({ command, oldFailure }) => (oldFailure === undefined ? [] : command));
   const waivers = validWaivers(answer.waivers, [...suspects, ...waivable], workspace.dir);
-  return { suspects, crashes, verdict: { ...answer, waivers, total: totalScore(answer.scores, settings.scores) } };
+  const unapproved = suspects.filter((path) => !waivers.some(({ subject }) => subject === path));
+  return { unapproved, crashes, verdict: { ...answer, waivers, total: totalScore(answer.scores, settings.scores) } };
 }
 
-/** Shows the Evaluator the evidence, and holds its answer to the rules that code can enforce. `reply` is given only if the Worker changed nothing. */
-export function judge(loop: Loop, reply: string | undefined): Promise<EventOf<'verdict'>> {
-  const { world, iteration, scores } = loop;
-  const { step, notify, settings, t } = world;
-  return step('verdict', iteration, async () => {
-    const hearing = await hearEvaluator(loop, reply);
-    const { verdict, suspects, crashes } = hearing;
-    const gain = scores.smallGain(verdict.total);
-    if (gain && (verdict.total ?? 0) < (settings.targetScore ?? 0))
-      notify('diminishing-returns', (t) => t.notice.diminishingReturns(gain));
-    if (verdict.verdict !== 'DONE') return { iteration, ...verdict };
+/** Shows the Evaluator the evidence, and holds its answer to the rules that code can enforce. */
+export async function evaluate(context: LoopContext): Promise<void> {
+  const { loop, settings, emit, notify } = context;
+  const evaluation = await askEvaluator(context);
+  const { verdict, unapproved, crashes } = evaluation;
+  const gain = smallGain(loop.scores, verdict.total);
+  if (gain && (verdict.total ?? 0) < (settings.targetScore ?? 0))
+    notify('diminishing-returns', (t) => t.notice.diminishingReturns(gain));
+  const event = { type: 'verdict', iteration: loop.iteration, ...verdict } as const;
+  const overruled = verdict.verdict === 'DONE' ? await objection(context, evaluation) : undefined;
+  if (!overruled) return emit(event);
 
-    const approved = new Set(verdict.waivers.map(({ subject }) => subject));
-    const unapproved = suspects.filter((path) => !approved.has(path));
-    const overruled = await objection(loop, hearing, unapproved);
-    if (!overruled) return { iteration, ...verdict };
-    const problems = [...unapproved.map((path) => t.run.unapprovedChange(path)), ...crashes];
-    const findings: Finding[] = problems.map((problem) => ({ id: '', criterion: '', problem }));
-    const reason = [t.run.overruled[overruled], overruled === 'score' && verdict.reason].filter(Boolean).join(' ');
-    return {
-      iteration,
-      ...verdict,
-      verdict: 'IMPROVE',
-      overruled,
-      reason,
-      findings: [...verdict.findings, ...findings],
-    };
+  const { run } = catalogues[settings.lang];
+  const problems = [...unapproved.map((path) => run.unapprovedChange(path)), ...crashes];
+  emit({
+    ...event,
+    verdict: 'IMPROVE',
+    overruled,
+    reason: [run.overruled[overruled], overruled === 'score' && verdict.reason].filter(Boolean).join(' '),
+    findings: [...verdict.findings, ...problems.map((problem) => ({ id: '', criterion: '', problem }))],
   });
+}
+
+/** Lets a DONE stand only if the files are still those that were judged, and the user has added nothing since. */
+export async function confirmDone({ loop, workspace, emit }: LoopContext): Promise<boolean> {
+  const moved = (await workspace.snapshot()) !== loop.tree;
+  const cause = hasUnread(loop) ? 'steered' : moved && 'tree-changed';
+  if (cause) emit({ type: 'done.revoked', iteration: loop.iteration, cause });
+  return !cause;
 }

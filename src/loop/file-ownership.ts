@@ -10,6 +10,8 @@ export interface FileOwnership {
   uncommitted: Set<string>;
   /** What the checks made, and nobody has edited since. It is nobody's work. */
   generated: Set<string>;
+  /** What the checks or the preview's server are known to rewrite every time. */
+  rewritten: Set<string>;
 }
 
 export const noOwners = (): FileOwnership => ({
@@ -18,6 +20,7 @@ export const noOwners = (): FileOwnership => ({
   user: new Set(),
   uncommitted: new Set(),
   generated: new Set(),
+  rewritten: new Set(),
 });
 
 /** Only these are ever put back. */
@@ -39,6 +42,7 @@ export function applyOwnership(files: FileOwnership, event: DurableEvent): void 
   if (event.type === 'checkpoint') addWork(files, event.changed, new Set(event.doubtful));
   if (event.type === 'landed') addWork(files, event.changed, new Set());
   if (!('created' in event)) return;
+  for (const path of event.rewritten ?? []) files.rewritten.add(path);
   for (const path of event.created ?? []) {
     files.generated.add(path);
     files.worker.delete(path);

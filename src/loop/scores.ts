@@ -9,20 +9,19 @@ export function totalScore(scores: Record<string, number>, weights: Record<strin
 }
 
 /** Follows the totals on the way to `--target-score`. */
-export class ScoreTrend {
+export interface ScoreTrend {
+  best?: number;
   /** Evaluations since the last new best. */
-  sinceBest = 0;
-  #best: number | undefined;
+  sinceBest: number;
+}
 
-  /** The gain that `total` would be, if it is a new best by only a little. */
-  smallGain(total: number | undefined): number | undefined {
-    const gain = Math.round(((total ?? 0) - (this.#best ?? 1)) * 1000) / 1000;
-    return gain > 0 && gain < SMALL_GAIN ? gain : undefined;
-  }
+/** The gain that `total` would be, if it is a new best by only a little. */
+export function smallGain({ best = 1 }: ScoreTrend, total = 0): number | undefined {
+  const gain = Math.round((total - best) * 1000) / 1000;
+  return gain > 0 && gain < SMALL_GAIN ? gain : undefined;
+}
 
-  add(total: number | undefined): void {
-    const isBest = total !== undefined && total > (this.#best ?? -1);
-    if (isBest) this.#best = total;
-    this.sinceBest = isBest ? 0 : this.sinceBest + 1;
-  }
+export function addScore(trend: ScoreTrend, total: number | undefined): void {
+  if (total !== undefined && total > (trend.best ?? -1)) [trend.best, trend.sinceBest] = [total, 0];
+  else trend.sinceBest++;
 }

@@ -1,107 +1,91 @@
 import { createHash } from 'node:crypto';
 import type { EventOf } from '../events.ts';
 import type { CheckResult, Verdict } from '../values.ts';
+import { RULES } from './rules.ts';
 
-export type StallCause = EventOf<'stall'>['cause'];
-
-const IDLE_LIMIT = 2;
-const REPEAT_LIMIT = 3;
-const FRUITLESS_REDIRECT_LIMIT = 2;
 const REMEMBERED = 200;
 
 /** What differs between two runs of the same failing tests: clock times, durations, addresses and temporary paths. */
 const INCIDENTAL =
   /\d{4}-\d\d-\d\d[T ][\d:._]+Z?|\d+:\d\d(:\d\d)?(\.\d+)?|(duration|elapsed|time)\w*\W{0,3}[\d.]+|(?<![\d.])[\d.]+ ?([µunm]?s|m|min|secs?|seconds)\b|0x[\da-f]+|\/tmp\/\S+|\[\d+ characters cut.*/gi;
 
-/** Says whether it has met a text lately. */
-function memory(): (text: string) => boolean {
-  const seen = new Set<string>();
-  return (text) => {
-    const digest = createHash('sha1').update(text).digest('base64');
-    const known = seen.delete(digest);
-    seen.add(digest);
-    if (seen.size > REMEMBERED) seen.delete(seen.values().next().value ?? '');
-    return known;
-  };
+/** What tells going round in circles from slow progress. */
+export interface Stalls {
+  /** Digests of the latest trees, check outputs and findings. */
+  seen: Record<'trees' | 'outputs' | 'findings', Set<string>>;
+  /** All of the Worker's changes so far. */
+  digest: bigint;
+  idle: number;
+  sameOutput: number;
+  sameFindings: number;
+  fruitlessRedirects: number;
+  lastFindingIds?: string;
+  sinceVerdict: { newTree?: boolean; newOutput?: boolean };
 }
 
-/** Tells going round in circles from slow progress. */
-export class Stalls {
-  readonly #seenTree = memory();
-  readonly #seenOutput = memory();
-  readonly #seenFindings = memory();
-  #state = 0n;
-  #idle = 0;
-  #sameOutput = 0;
-  #sameFindings = 0;
-  #lastFindingIds: string | undefined;
-  #fruitlessRedirects = 0;
-  #sinceVerdict = { newTree: false, newOutput: false };
+const NO_REPEATS = { idle: 0, sameOutput: 0, sameFindings: 0, fruitlessRedirects: 0 };
 
-  constructor() {
-    this.#seenTree('0');
-  }
+export const noStalls = (): Stalls => ({
+  seen: { trees: new Set(['0']), outputs: new Set(), findings: new Set() },
+  digest: 0n,
+  ...NO_REPEATS,
+  sinceVerdict: {},
+});
 
-  /** The checks have failed in the same way so often that only the Evaluator can tell whether work is moving. */
-  get outputRepeats(): boolean {
-    return this.#sameOutput >= REPEAT_LIMIT;
-  }
+const digestOf = (text: string): string => createHash('sha1').update(text).digest('base64');
 
-  get cause(): StallCause | undefined {
-    if (this.#idle >= IDLE_LIMIT) return 'no-change';
-    if (this.outputRepeats) return 'same-output';
-    return this.#sameFindings >= REPEAT_LIMIT ? 'same-findings' : undefined;
-  }
+/** Remembers a digest, and says whether it was there already. */
+function wasSeen(seen: Set<string>, digest: string): boolean {
+  const known = seen.delete(digest);
+  seen.add(digest);
+  if (seen.size > REMEMBERED) seen.delete(seen.values().next().value ?? '');
+  return known;
+}
 
-  get outOfRedirects(): boolean {
-    return this.#fruitlessRedirects >= FRUITLESS_REDIRECT_LIMIT;
-  }
+export function stallCause({ idle, sameOutput, sameFindings }: Stalls): EventOf<'stall'>['cause'] | undefined {
+  if (idle >= RULES.idleLimit) return 'no-change';
+  if (sameOutput >= RULES.repeatLimit) return 'same-output';
+  return sameFindings >= RULES.repeatLimit ? 'same-findings' : undefined;
+}
 
-  addIteration(digest: string, failures: CheckResult[]): void {
-    this.#state ^= BigInt(`0x${digest}`);
-    const newTree = !this.#seenTree(this.#state.toString(16));
-    const output = failures.map(({ command, output }) => `${command}\n${output.replace(INCIDENTAL, '')}`).join('\n');
-    const repeated = failures.length > 0 && this.#seenOutput(output);
-    this.#sinceVerdict.newTree ||= newTree;
-    this.#sinceVerdict.newOutput ||= failures.length > 0 && !repeated && this.#sameOutput > 0;
-    this.#idle = newTree ? 0 : this.#idle + 1;
-    this.#sameOutput = repeated ? this.#sameOutput + 1 : Math.min(failures.length, 1);
-  }
+export function countTree(stalls: Stalls, digest: string): void {
+  stalls.digest ^= BigInt(`0x${digest}`);
+  const isNew = !wasSeen(stalls.seen.trees, stalls.digest.toString(16));
+  stalls.sinceVerdict.newTree ||= isNew;
+  stalls.idle = isNew ? 0 : stalls.idle + 1;
+}
 
-  addVerdict({ findings, reason, criteria, progress }: Verdict): void {
-    const met = criteria.flatMap(({ id, met }) => (met ? id : []));
-    const isFirst = this.#lastFindingIds === undefined;
-    const sameText = this.#seenFindings(
-      [...met, ...(findings.length > 0 ? findings.map(({ problem }) => problem).sort() : [reason])].join('\n'),
-    );
-    const ids = findings
-      .map(({ id }) => id)
-      .sort()
-      .join();
-    // A real Evaluator words one finding differently each time, and keeps its id.
-    const repeated = sameText || (progress === false && ids === this.#lastFindingIds);
-    const { newTree, newOutput } = this.#sinceVerdict;
-    this.#lastFindingIds = ids;
-    this.#sinceVerdict = { newTree: false, newOutput: false };
-    this.#sameFindings = repeated ? this.#sameFindings + 1 : 1;
+export function countFailures(stalls: Stalls, failures: CheckResult[]): void {
+  const output = failures.map(({ command, output }) => `${command}\n${output.replace(INCIDENTAL, '')}`).join('\n');
+  const repeated = failures.length > 0 && wasSeen(stalls.seen.outputs, digestOf(output));
+  stalls.sinceVerdict.newOutput ||= failures.length > 0 && !repeated && stalls.sameOutput > 0;
+  stalls.sameOutput = repeated ? stalls.sameOutput + 1 : Math.min(failures.length, 1);
+}
 
-    if (!newTree || !(progress ?? (newOutput || (!repeated && !isFirst)))) return;
-    this.#sameOutput = Math.min(this.#sameOutput, 1);
-    this.#sameFindings = 1;
-    this.#fruitlessRedirects = 0;
-  }
+export function countVerdict(stalls: Stalls, { findings, reason, criteria, progress }: Verdict): void {
+  const met = criteria.flatMap(({ id, met }) => (met ? id : []));
+  const problems = findings.length > 0 ? findings.map(({ problem }) => problem).sort() : [reason];
+  const ids = findings
+    .map(({ id }) => id)
+    .sort()
+    .join();
+  const { lastFindingIds, sinceVerdict } = stalls;
+  // A real Evaluator words one finding differently each time, and keeps its id.
+  const repeated =
+    wasSeen(stalls.seen.findings, digestOf([...met, ...problems].join('\n'))) ||
+    (progress === false && ids === lastFindingIds);
+  [stalls.lastFindingIds, stalls.sinceVerdict] = [ids, {}];
+  stalls.sameFindings = repeated ? stalls.sameFindings + 1 : 1;
 
-  addRedirect(): void {
-    const redirects = this.#fruitlessRedirects + 1;
-    this.reset();
-    this.#fruitlessRedirects = redirects;
-  }
+  const seemsToMove = sinceVerdict.newOutput || (!repeated && lastFindingIds !== undefined);
+  if (sinceVerdict.newTree && (progress ?? seemsToMove))
+    Object.assign(stalls, { sameOutput: Math.min(stalls.sameOutput, 1), sameFindings: 1, fruitlessRedirects: 0 });
+}
 
-  /** The user has stepped in, so what went before says nothing of what comes. */
-  reset(): void {
-    this.#idle = 0;
-    this.#sameOutput = 0;
-    this.#sameFindings = 0;
-    this.#fruitlessRedirects = 0;
-  }
+export function countRedirect(stalls: Stalls): void {
+  Object.assign(stalls, NO_REPEATS, { fruitlessRedirects: stalls.fruitlessRedirects + 1 });
+}
+
+export function resetStalls(stalls: Stalls): void {
+  Object.assign(stalls, NO_REPEATS);
 }

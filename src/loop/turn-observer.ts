@@ -31,14 +31,12 @@ export class TurnObserver {
   #nextLook = 0;
   #looking: 'no' | 'once' | 'again' = 'no';
 
-  constructor(readonly observed: Observed) {}
+  constructor(private readonly observed: Observed) {}
 
-  /** `since` is when the tree that the turn starts from was read. */
-  begin(since: number): void {
-    this.#writing = [...this.#background.keys()];
-    this.#changes = new Map();
-    this.#beforeUsage = undefined;
-    [this.#lastTick, this.#lastLook, this.#nextLook] = [Date.now(), since - CLOCK_GRAIN_MS, Date.now() + TICK_MS];
+  /** A turn that was cut short and goes on has begun already. */
+  begin(): void {
+    if (this.#timer) return;
+    this.#reset();
     this.#timer = setInterval(() => {
       this.#tick();
       if (this.#open.size === 0 && Date.now() >= this.#nextLook) void this.#look();
@@ -69,12 +67,20 @@ export class TurnObserver {
 
   /** Ends the turn, and returns a way to ask about each file that it left changed. */
   end(checks: string[]): (path: string) => Authors {
+    // With no turn, only what the Worker left running could have written.
+    if (!this.#timer) this.#reset();
     this.#tick();
     clearInterval(this.#timer);
     this.#timer = undefined;
     // A command that outlasts its turn, as codex allows, writes on until the checkpoint.
     this.#open.clear();
     return (path) => authorsOf(path, this.#note(path), this.#writing, checks);
+  }
+
+  #reset(): void {
+    const now = Date.now();
+    [this.#writing, this.#changes, this.#beforeUsage] = [[...this.#background.keys()], new Map(), undefined];
+    [this.#lastTick, this.#lastLook, this.#nextLook] = [now, now - TICK_MS, now + TICK_MS];
   }
 
   #tick(): void {

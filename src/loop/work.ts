@@ -1,71 +1,59 @@
-import { hasFailed } from '../checks/suite.ts';
+import { commandsOf, hasFailed, oldFailureOf } from '../checks/suite.ts';
 import { findTampering } from '../checks/tampering.ts';
 import { formatList } from '../i18n/format.ts';
 import { presentDiff, presentFiles } from '../roles/diff-evidence.ts';
 import { evaluatorFor } from '../roles/evaluator.ts';
-import { LANGUAGE_NAMES, type Task } from '../roles/role.ts';
-import { type WorkerBrief, worker, workerPrompt } from '../roles/worker.ts';
-import { takeAmendments } from './amendments.ts';
-import type { News, TaskKind } from './task-kind.ts';
+import { LANGUAGE_NAMES } from '../roles/role.ts';
+import { worker, workerPrompt } from '../roles/worker.ts';
+import type { LoopContext, TaskKind } from './context.ts';
+import { handOverText, lastReviewText } from './reviews.ts';
 
 const REVIEW_BUDGET = 12_000;
 
-const employ: TaskKind['employ'] = (world, trail, ledger) => {
-  const { step, agents, inbox, settings, suite, handouts } = world;
-  let conversation: string | undefined;
-  let strategy: string | undefined;
-  let stoppedIn = world.resumed?.conversation;
-
-  const brief = (task: Task, { reviewed, restored, instruction }: News, isNew: boolean): WorkerBrief => ({
+/** `isNew` for a conversation that knows nothing of earlier turns. */
+function promptFor({ loop, settings, overflow }: LoopContext, isNew: boolean): string {
+  const { task, suite, results, reviews, current } = loop;
+  const { reviewed, instruction, unmerged, restored } = loop.worker.brief ?? {};
+  return workerPrompt({
     task,
+    isNew,
+    resumed: !isNew && current.wasCutOff === true,
     language: LANGUAGE_NAMES[settings.lang],
-    checks: suite.checks.map(({ command }) => command),
+    checks: commandsOf(suite),
     protect: settings.protect,
-    history: ledger.handOver(),
-    strategy: isNew ? strategy : undefined,
-    failures: trail.results
+    history: handOverText(reviews),
+    strategy: isNew ? loop.worker.strategy : undefined,
+    failures: results
       .filter(hasFailed)
-      .map((result) => ({ ...result, mayBeOld: suite.oldFailureOf(result.command) !== undefined })),
-    review: reviewed || isNew ? handouts.fit('review.txt', ledger.review(), REVIEW_BUDGET) : undefined,
+      .map((result) => ({ ...result, mayBeOld: oldFailureOf(suite, result.command) !== undefined })),
+    review: reviewed || isNew ? overflow.fit('review.txt', lastReviewText(reviews), REVIEW_BUDGET) : undefined,
     instruction,
+    unmerged,
     restored: restored && formatList(restored, 50),
   });
+}
 
-  return async (iteration, task, news) => {
-    if (news.strategy !== undefined) [conversation, strategy] = [undefined, news.strategy];
-    // Each time that the user cuts the turn short, it goes on as another part, with what they had to say.
-    for (let part = 0; ; part++) {
-      const key = `${iteration}.${part}`;
-      await takeAmendments(world, key, task);
-      const turn = await step('turn.ended', key, async () => {
-        const goesOn = part > 0 || stoppedIn !== undefined;
-        [conversation, stoppedIn] = [stoppedIn ?? conversation, undefined];
-        return agents.turn(worker, {
-          conversation,
-          cutShort: inbox.urgent,
-          prompt: ({ isNew, after }) =>
-            workerPrompt(brief(task, news, isNew), { isNew, resumed: !isNew && (goesOn || after !== undefined) }),
-        });
-      });
-      conversation = turn.conversation || undefined;
-      if (!turn.cutShort) return turn.reply;
-    }
-  };
-};
+/** A turn that the user cuts short is recorded as that, and `next` has it go on with what they had to say. */
+async function runTurn(context: LoopContext): Promise<void> {
+  const { loop, agents, steering, emit } = context;
+  const turn = await agents.agentFor(worker, loop.worker.assignment).takeTurn({
+    conversation: loop.worker.conversation,
+    cutShort: steering.urgent,
+    prompt: ({ isNew }) => promptFor(context, isNew),
+  });
+  emit({ type: 'turn.ended', ...turn });
+}
 
-const present: TaskKind['present'] = async (
-  { workspace, suite, handouts, isPromptOnly },
-  { base, tree, files: { generated } },
-  { recent },
-) => {
+async function evidence({ loop, workspace, overflow, agents }: LoopContext): ReturnType<TaskKind['evidence']> {
+  const { base, tree, suite, files, reviews } = loop;
   const diff = await workspace.diff(base, tree);
-  const suspects = (await findTampering(workspace, [base, tree], diff, suite.checks)).filter(
-    (path) => !generated.has(path),
-  );
-  const focus = { suspects, generated, recent };
-  const files = isPromptOnly('evaluator') ? await presentFiles(diff, focus, (path) => workspace.read(tree, path)) : [];
-  return { suspects, work: [`<diff>\n${presentDiff(diff, focus, handouts)}\n</diff>`, ...files].join('\n\n') };
-};
+  const tampered = await findTampering(workspace, [base, tree], diff, [...suite.checks.values()]);
+  const suspects = tampered.filter((path) => !files.generated.has(path));
+  const focus = { suspects, generated: files.generated, recent: reviews.recent };
+  const read = (path: string): Promise<string> => workspace.read(tree, path);
+  const contents = agents.isPromptOnly('evaluator') ? await presentFiles(diff, focus, read) : [];
+  return { suspects, work: [`<diff>\n${presentDiff(diff, focus, overflow)}\n</diff>`, ...contents].join('\n\n') };
+}
 
 /** A coding CLI edits the project, and is judged by its diff. */
-export const CODING: TaskKind = { maker: worker, evaluator: evaluatorFor, employ, present };
+export const CODING: TaskKind = { worker, evaluator: evaluatorFor, runTurn, evidence };

@@ -1,83 +1,113 @@
-import { advise } from '../loop/consult.ts';
-import { askStrategist, briefing } from '../loop/replan.ts';
-import { numbered } from '../plan/plan-file.ts';
+import { tell } from '../loop/apply.ts';
+import { next } from '../loop/next.ts';
+import { RULES } from '../loop/rules.ts';
+import { consult } from '../loop/steps.ts';
+import { adviceIn } from '../roles/json-reply.ts';
 import { type NavigatorStep, navigator } from '../roles/mode-advisers.ts';
-import { Deliberation } from './deliberation.ts';
-import type { Mode } from './mode.ts';
+import { numbered } from '../text/numbered.ts';
+import {
+  applyDeliberation,
+  candidatePlans,
+  candidatesOf,
+  type Deliberation,
+  deliberate,
+  knownText,
+  newDeliberation,
+  type Stage,
+  select,
+} from './deliberation.ts';
+import type { Mode, ModeView, Step } from './mode.ts';
 
-const MAX_STEPS = 6;
+/** Of the dead end at hand. */
+interface Navigation extends Deliberation {
+  choices: number;
+  /** The Navigator's latest choice; `none` if it failed, or chose what it was not offered. */
+  choice?: NavigatorStep | 'none';
+}
 
-interface Step {
-  possible: boolean;
-  take(guidance: string): Promise<unknown> | unknown;
-  /** The Worker goes on after it. */
-  final?: boolean;
+type View = ModeView<Navigation>;
+
+const STAGES_OF: Partial<Record<NavigatorStep, Stage[]>> = {
+  'propose-hypotheses': ['analyse'],
+  'test-hypotheses': ['investigate'],
+  'new-strategies': ['propose', 'prune'],
+  'run-candidates': ['run'],
+};
+
+const initial = (): Navigation => ({ ...newDeliberation([]), choices: 0, choice: undefined, winner: undefined });
+
+function openChoices({ mode, main, settings }: View): NavigatorStep[] {
+  const hasCandidates = main.lanes.ended.length > 0;
+  const isOpen: Record<NavigatorStep, boolean> = {
+    correct: true,
+    critique: true,
+    'stronger-model': settings.strongerModel !== undefined && main.worker.assignment === undefined,
+    'propose-hypotheses': true,
+    'test-hypotheses': mode.hypotheses.length > 0,
+    'new-strategies': true,
+    'run-candidates': mode.approaches.length > 0 && !hasCandidates,
+    select: hasCandidates,
+  };
+  return (Object.keys(isOpen) as NavigatorStep[]).filter((choice) => isOpen[choice]);
+}
+
+function askNavigator(run: View, why: string): Step {
+  const { mode, main } = run;
+  const results = candidatesOf(main).map(
+    ({ outcome, passed, reason }) => `${outcome}, checks ${passed ? 'pass' : 'fail'}: ${reason}`,
+  );
+  return consult({
+    adviser: navigator,
+    shown: 'run',
+    sections: {
+      why_you_are_asked: why,
+      known: knownText(mode),
+      untested_hypotheses: numbered(mode.hypotheses),
+      approaches: numbered(mode.approaches.map(({ strategy }) => strategy)),
+      candidates: numbered(results),
+      steps: openChoices(run).join(', '),
+    },
+    describe: ({ step, guidance }) => `${step}: ${guidance}`,
+  });
+}
+
+function navigate(run: View, why: string): Step {
+  const { mode, main } = run;
+  const { choice, choices, winner } = mode;
+  const isOver = choice === 'select' || choice === 'none' || choices >= RULES.navigatorSteps || winner !== undefined;
+  if (!isOver && choice !== 'critique') return askNavigator(run, why);
+  // Candidates that were paid for are not thrown away.
+  if (main.lanes.ended.length > 0 && choice !== 'critique') return select(run) ?? { kind: 'start-iteration' };
+  return { kind: 'replan', why: [why, knownText(mode)].filter(Boolean).join('\n') };
+}
+
+function applyChoice(run: View, { step, guidance }: { step?: NavigatorStep; guidance: string }): void {
+  const { mode, main, settings } = run;
+  const choice = openChoices(run).find((open) => open === step);
+  Object.assign(mode, {
+    choice: choice ?? 'none',
+    choices: mode.choices + 1,
+    todo: (choice && STAGES_OF[choice]) ?? [],
+  });
+  if (choice === 'correct') tell(main, { instruction: [guidance, knownText(mode)].join('\n').trim() });
+  else if (choice === 'stronger-model') {
+    main.worker.assignment = settings.strongerModel;
+    tell(main, { strategy: guidance || main.current.needsPlan });
+  } else return;
+  main.current.needsPlan = undefined;
 }
 
 /** The plain loop, until a dead end. Then a Navigator chooses how much to spend on getting out of it. */
-export const adaptive: Mode = (loop, runLanes) => {
-  const { world } = loop;
-  let { strongerModel } = world.settings;
-
-  loop.replan = async (_, why) => {
-    const deliberation = new Deliberation(loop, runLanes);
-    const critique = (): Promise<void> => askStrategist(loop, [why, deliberation.known].filter(Boolean).join('\n'));
-    const steps = (): Record<NavigatorStep, Step> => ({
-      correct: {
-        possible: true,
-        final: true,
-        take: (guidance) => loop.tell({ instruction: [guidance, deliberation.known].join('\n').trim() }),
-      },
-      critique: { possible: true, final: true, take: critique },
-      'stronger-model': {
-        possible: strongerModel !== undefined,
-        final: true,
-        async take(guidance) {
-          await world.agents.recast(loop.craft.maker, strongerModel ?? '');
-          strongerModel = undefined;
-          loop.tell({ strategy: guidance || why });
-        },
-      },
-      'propose-hypotheses': { possible: true, take: () => deliberation.proposeHypotheses() },
-      'test-hypotheses': { possible: deliberation.hypotheses.length > 0, take: () => deliberation.testHypotheses() },
-      'new-strategies': {
-        possible: true,
-        take: () => deliberation.proposeStrategies().then(() => deliberation.dropWeakApproaches()),
-      },
-      'run-candidates': {
-        possible: deliberation.approaches.length > 0 && deliberation.candidates.length === 0,
-        take: () => deliberation.runCandidates(),
-      },
-      select: { possible: deliberation.candidates.length > 0, final: true, take: () => deliberation.select() },
-    });
-
-    for (let count = 0; count < MAX_STEPS; count++) {
-      const open = new Map(Object.entries(steps()).filter(([, { possible }]) => possible));
-      const prompt = () =>
-        briefing(loop, {
-          why_you_are_asked: why,
-          known: deliberation.known,
-          untested_hypotheses: numbered(deliberation.hypotheses),
-          approaches: numbered(deliberation.approaches.map(({ strategy }) => strategy)),
-          candidates: numbered(
-            deliberation.candidates.map(
-              ({ outcome, passed, reason }) => `${outcome}, checks ${passed ? 'pass' : 'fail'}: ${reason}`,
-            ),
-          ),
-          steps: [...open.keys()].join(', '),
-        });
-      const choice = await advise(world, navigator, {
-        key: `${loop.iteration}.${count}`,
-        prompt,
-        describe: ({ step, guidance }) => `${step}: ${guidance}`,
-      });
-      const step = choice && open.get(choice.step);
-      if (!step) break;
-      await step.take(choice.guidance);
-      if (step.final) return;
-    }
-    // Candidates that were paid for are not thrown away.
-    await (deliberation.candidates.length > 0 ? deliberation.select() : critique());
-  };
-  return loop.run();
+export const adaptive: Mode<Navigation> = {
+  initial,
+  apply(run, event) {
+    if (event.type === 'iteration.started') Object.assign(run.mode, initial());
+    else if (event.type !== 'advice' || event.topic !== navigator.topic) applyDeliberation(run, event);
+    else applyChoice(run, adviceIn(event, navigator) ?? { guidance: '' });
+  },
+  next(run) {
+    const step = next(run.main, run.settings);
+    return step.kind === 'replan' ? (deliberate(run) ?? navigate(run, step.why)) : step;
+  },
+  lanePlans: candidatePlans,
 };

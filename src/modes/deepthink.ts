@@ -1,14 +1,18 @@
-import { Deliberation } from './deliberation.ts';
-import type { Mode } from './mode.ts';
+import { next } from '../loop/next.ts';
+import { applyDeliberation, candidatePlans, type Deliberation, deliberate, newDeliberation } from './deliberation.ts';
+import { isBeforeFirstIteration, type Mode } from './mode.ts';
 
 /** Tries several approaches at once and keeps the best, which the ordinary loop then has to confirm in the user's tree. */
-export const deepthink: Mode = async (loop, runLanes) => {
-  const deliberation = new Deliberation(loop, runLanes);
-  if (loop.world.settings.hypotheses > 0) await deliberation.proposeHypotheses();
-  await deliberation.testHypotheses();
-  await deliberation.proposeStrategies();
-  await deliberation.dropWeakApproaches();
-  await deliberation.runCandidates();
-  await deliberation.select();
-  return loop.run();
+export const deepthink: Mode<Deliberation> = {
+  initial: ({ hypotheses }) =>
+    newDeliberation([
+      ...(hypotheses > 0 ? (['analyse', 'investigate'] as const) : []),
+      'propose',
+      'prune',
+      'run',
+      'select',
+    ]),
+  apply: applyDeliberation,
+  next: (run) => (isBeforeFirstIteration(run.main) ? deliberate(run) : undefined) ?? next(run.main, run.settings),
+  lanePlans: candidatePlans,
 };

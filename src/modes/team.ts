@@ -1,12 +1,19 @@
-import { advise } from '../loop/consult.ts';
-import type { Loop } from '../loop/loop.ts';
-import { briefing } from '../loop/replan.ts';
+import { atLimit, next } from '../loop/next.ts';
+import { RULES } from '../loop/rules.ts';
+import { consult } from '../loop/steps.ts';
+import { adviceIn } from '../roles/json-reply.ts';
 import { type Part, type Split, splitReviewer, splitter } from '../roles/mode-advisers.ts';
 import type { Task } from '../roles/role.ts';
-import type { LanePlan, Mode } from './mode.ts';
+import { isBeforeFirstIteration, type LanePlan, type Mode, type ModeView, runLanes, type Step } from './mode.ts';
 
-const MAX_PARTS = 12;
-const SPLIT_ATTEMPTS = 3;
+interface Team {
+  attempts: number;
+  split?: Split;
+  /** What code or the Evaluator holds against that split. */
+  problems: string[];
+  reviewed: boolean;
+  landed: Set<string>;
+}
 
 /** Groups parts so that each comes after those that it needs. Parts that wait for each other, or for no known part, are left out. */
 function inWaves(parts: Part[]): Part[][] {
@@ -27,35 +34,27 @@ function flawsOf({ parts }: Split): string[] {
   const unplaced = parts
     .filter((part) => !placed.includes(part))
     .map(({ name }) => `"${name}" comes after a part that is unknown or that waits for it.`);
-  return parts.length > MAX_PARTS ? [`Use at most ${MAX_PARTS} parts.`] : unplaced;
+  return parts.length > RULES.maxParts ? [`Use at most ${RULES.maxParts} parts.`] : unplaced;
 }
 
-/** The Planner's split, once the Evaluator has no objection or has had its say twice. */
-async function agreeOnSplit(loop: Loop): Promise<Split | undefined> {
-  const { world } = loop;
-  let split: Split | undefined;
-  let problems: string[] = [];
-  for (let key = 1; key <= SPLIT_ATTEMPTS; key++) {
-    const prompt = () =>
-      briefing(loop, { your_last_split: JSON.stringify(split), problems_to_fix: problems.join('\n') });
-    split = await advise(world, splitter, {
-      key,
-      prompt,
+/** Has the Planner split the goal, until the Evaluator has no objection or the attempts are used up. */
+function agreeOnSplit({ attempts, split, problems, reviewed }: Team): Step | undefined {
+  if (attempts >= RULES.splitAttempts || (attempts > 0 && !split)) return undefined;
+  if (!split || problems.length > 0) {
+    return consult({
+      adviser: splitter,
+      shown: 'run',
+      sections: { your_last_split: JSON.stringify(split), problems_to_fix: problems.join('\n') },
       describe: ({ parts }) => parts.map(({ name, goal }) => `${name}: ${goal}`).join('\n'),
     });
-    if (!split) return undefined;
-    problems = flawsOf(split);
-    if (problems.length > 0) continue;
-    if (key === SPLIT_ATTEMPTS) return split;
-    const review = {
-      key,
-      prompt: () => briefing(loop, { split: JSON.stringify(split) }),
-      describe: (reply: { problems: string[] }) => reply.problems.join('\n'),
-    };
-    problems = (await advise(world, splitReviewer, review))?.problems ?? [];
-    if (problems.length === 0) return split;
   }
-  return undefined;
+  if (reviewed) return undefined;
+  return consult({
+    adviser: splitReviewer,
+    shown: 'run',
+    sections: { split: JSON.stringify(split) },
+    describe: (reply) => reply.problems.join('\n'),
+  });
 }
 
 function planFor(part: Part, { interfaces, parts }: Split, whole: Task): LanePlan {
@@ -73,21 +72,48 @@ function planFor(part: Part, { interfaces, parts }: Split, whole: Task): LanePla
   return { name: `part-${parts.indexOf(part) + 1}`, title: part.name, task, checks: part.checks };
 }
 
-/** Splits a large goal into parts that run at once, merges them, and has the ordinary loop finish the whole. */
-export const team: Mode = async (loop, runLanes) => {
-  const split = await agreeOnSplit(loop);
-  if (!split || split.parts.length === 1) return loop.run();
+const wavesOf = ({ mode: { split }, main }: ModeView<Team>): LanePlan[][] =>
+  split ? inWaves(split.parts).map((wave) => wave.map((part) => planFor(part, split, main.task))) : [];
 
-  for (const [index, wave] of inWaves(split.parts).entries()) {
-    // Later parts start from a checkpoint that holds the earlier ones, with their conflicts settled.
-    if (index > 0) await loop.work();
-    if (loop.iteration >= loop.world.settings.maxIterations) break;
-    await loop.land(
-      await runLanes(
-        loop,
-        wave.map((part) => planFor(part, split, loop.task)),
-      ),
-    );
-  }
-  return loop.run();
+/** Runs and lands the first wave that is not in the files yet. */
+function workOnParts(run: ModeView<Team>): Step | undefined {
+  const { mode, main, lanes, settings } = run;
+  const wave = wavesOf(run).find((plans) => plans.some(({ name }) => !mode.landed.has(name))) ?? [];
+  const waiting = wave.find(({ name }) => !mode.landed.has(name));
+  // Later parts start from a checkpoint that holds the earlier ones, with their conflicts settled.
+  if (!waiting || (main.lanes.landed.length > 0 && waiting === wave[0])) return undefined;
+  const lane = main.lanes.ended.find(({ name }) => name === waiting.name);
+  if (!lane && lanes.size === 0 && main.iteration >= settings.maxIterations) return atLimit(settings);
+  return runLanes(main, wave) ?? (lane && { kind: 'land', lane });
+}
+
+/** Splits a large goal into parts that run at once, merges them, and has the ordinary loop finish the whole. */
+export const team: Mode<Team> = {
+  initial: () => ({ attempts: 0, problems: [], reviewed: false, landed: new Set() }),
+
+  apply({ mode }, event) {
+    if (event.type === 'landed') mode.landed.add(event.name);
+    if (event.type === 'advice' && event.topic === splitter.topic) {
+      const split = adviceIn(event, splitter);
+      Object.assign(mode, {
+        split,
+        attempts: mode.attempts + 1,
+        problems: split ? flawsOf(split) : [],
+        reviewed: false,
+      });
+    }
+    if (event.type === 'advice' && event.topic === splitReviewer.topic)
+      [mode.problems, mode.reviewed] = [adviceIn(event, splitReviewer)?.problems ?? [], true];
+  },
+
+  next(run) {
+    const { mode, main, lanes, settings } = run;
+    const hasBegun = lanes.size + main.lanes.ended.length + mode.landed.size > 0;
+    if (hasBegun) return workOnParts(run) ?? next(main, settings);
+    if (!isBeforeFirstIteration(main)) return next(main, settings);
+    const isUsable = mode.problems.length === 0 && (mode.split?.parts.length ?? 0) > 1;
+    return agreeOnSplit(mode) ?? (isUsable ? workOnParts(run) : undefined) ?? next(main, settings);
+  },
+
+  lanePlans: (run) => wavesOf(run).flat(),
 };

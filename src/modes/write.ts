@@ -1,8 +1,9 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { takeAmendments } from '../loop/amendments.ts';
-import type { TaskKind } from '../loop/task-kind.ts';
+import { catalogues } from '../i18n/index.ts';
+import type { LoopContext, TaskKind } from '../loop/context.ts';
+import { lastReviewText } from '../loop/reviews.ts';
 import { evaluatorFor } from '../roles/evaluator.ts';
 import critic from '../roles/prompts/critic-of-text.txt?raw';
 import { situationPrompt } from '../roles/situation.ts';
@@ -12,43 +13,33 @@ import { clip } from '../text/clip.ts';
 export const DRAFT = 'draft.md';
 
 const MAX_QUOTED_CHARS = 300;
-const failedEditsSchema = z.array(z.object({ find: z.string(), matches: z.number() }));
+const failedEditsSchema = z.array(z.object({ find: z.string(), matches: z.number() })).catch([]);
 
-const employ: TaskKind['employ'] = (world, trail, ledger) => {
-  const { step, agents, workspace, t } = world;
-  let failedEdits = '';
-
-  return async (iteration, task, { strategy }) => {
-    await takeAmendments(world, String(iteration), task);
-    const { value } = await step('advice', `writer.${iteration}`, async () => {
-      // From the checkpoint and not from the file, so that a turn taken again after a crash starts from the same draft.
-      const draft = await workspace.read(trail.tree, DRAFT);
-      const prompt = situationPrompt(
-        { task, review: ledger.review() },
-        { draft, plan: strategy, edits_that_failed: failedEdits },
-      );
-      const { text, failed } = revise(draft, await agents.consult(writer, prompt));
-      await writeFile(join(workspace.dir, DRAFT), text);
-      return { role: writer.name, value: failed, text: failed.length > 0 ? t.write.editsFailed(failed.length) : '' };
-    });
-    const lines = failedEditsSchema
-      .parse(value)
-      .map(
-        ({ find, matches }) => `Found ${matches === 0 ? 'nowhere' : 'more than once'}: ${clip(find, MAX_QUOTED_CHARS)}`,
-      );
-    failedEdits = lines.join('\n');
-    return undefined;
-  };
-};
+async function runTurn({ loop, agents, workspace, settings, emit }: LoopContext): Promise<void> {
+  const { task, reviews, worker } = loop;
+  const draft = await workspace.read(loop.tree, DRAFT);
+  const unmatched = failedEditsSchema
+    .parse(worker.failedEdits)
+    .map(
+      ({ find, matches }) => `Found ${matches === 0 ? 'nowhere' : 'more than once'}: ${clip(find, MAX_QUOTED_CHARS)}`,
+    );
+  const prompt = situationPrompt(
+    { task, review: lastReviewText(reviews) },
+    { draft, plan: worker.brief?.strategy, edits_that_failed: unmatched.join('\n') },
+  );
+  const { text, failed } = revise(draft, await agents.consult(writer, prompt));
+  await writeFile(join(workspace.dir, DRAFT), text);
+  const remark = failed.length > 0 ? catalogues[settings.lang].write.editsFailed(failed.length) : '';
+  emit({ type: 'advice', role: writer.name, topic: 'draft', value: failed, text: remark });
+}
 
 /** A Writer revises one text, and is judged by the whole of it. */
 export const WRITING: TaskKind = {
-  maker: writer,
+  worker: writer,
   evaluator: (settings) => ({ ...evaluatorFor(settings), system: critic }),
-  plansEveryRound: true,
-  employ,
-  present: async ({ workspace }, { tree }) => ({
+  runTurn,
+  evidence: async ({ loop, workspace }) => ({
     suspects: [],
-    work: `<draft>\n${await workspace.read(tree, DRAFT)}</draft>`,
+    work: `<draft>\n${await workspace.read(loop.tree, DRAFT)}</draft>`,
   }),
 };

@@ -6,7 +6,7 @@ import { openWorkspace } from '../git/workspace.ts';
 import { lockDirectory } from '../journal/lock.ts';
 import { confirmHead } from '../run/head-guard.ts';
 import type { RunReference } from '../run/options.ts';
-import { Tally } from '../run/totals.ts';
+import { fold } from '../run/state.ts';
 import { locateRun } from './find-run.ts';
 import { attachmentsOf } from './history.ts';
 
@@ -56,7 +56,7 @@ export async function rollback(reference: RunReference, checkpoint: string): Pro
   const { repository, store, run } = await locateRun(reference, 'change');
   const history = store.read(run);
   const [{ ignored }] = history;
-  await confirmHead(repository, Tally.of(history), reference.acceptHead);
+  await confirmHead(repository, fold(history), reference.acceptHead);
   const refs = new CheckpointRefs(repository, run);
   const tree = entryFor(await refs.list(), checkpoint, run);
   let unlock: (() => void) | undefined;

@@ -1,5 +1,6 @@
-import { type AgentEnvironment, withTemporaryEnvironment } from '../agents/environment.ts';
+import { withTemporaryEnvironment } from '../agents/environment.ts';
 import { verifyBackends } from '../agents/verify.ts';
+import type { AgentEnvironment } from '../backends/backend.ts';
 import { findProgram, versionOf } from '../backends/cli-process.ts';
 import { CODING_CLIS, findBackend, knownBackends } from '../backends/registry.ts';
 import { findChecks } from '../checks/find.ts';
@@ -43,9 +44,9 @@ async function probeGit(dir: string, env: NodeJS.ProcessEnv): Promise<Message> {
 }
 
 /** Tries a write that the sandbox has to refuse. */
-async function probeSandbox({ sandbox, processes, policies, dir, handouts }: AgentEnvironment): Promise<Message> {
+async function probeSandbox({ sandbox, processes, policies, dir, promptFolder }: AgentEnvironment): Promise<Message> {
   const attempt = sandbox.confine(
-    { file: '/bin/sh', args: ['-c', 'echo > "$0/probe" || echo refused', handouts] },
+    { file: '/bin/sh', args: ['-c', 'echo > "$0/probe" || echo refused', promptFolder] },
     policies.write,
   );
   const { output } = await runToEnd(processes, { ...attempt, cwd: dir }, { timeoutMs: 10_000 });

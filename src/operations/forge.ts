@@ -43,7 +43,12 @@ export async function forge(options: ForgeOptions): Promise<RunResult> {
   const repository = existing ?? (await createRepository(dir, env));
   const lessons = new Lessons(recordsFolder(repository)).offer();
   const start = {
-    ...{ run: newRunId(), dir, goal, criteria, checks, personas },
+    run: newRunId(),
+    dir,
+    goal,
+    criteria,
+    checks,
+    personas,
     interactions: plan?.interactions ?? [],
     context:
       [options.context, plan && `The goal: ${goal}`, plan?.notes, lessons].filter(Boolean).join('\n\n') || undefined,

@@ -14,9 +14,9 @@ import { htmlReport } from '../report/html/html.ts';
 import { markdownReport } from '../report/markdown.ts';
 import { outcomeOf, type RunReport, reportOf } from '../report/run-report.ts';
 import type { ProjectOptions, RunReference } from '../run/options.ts';
-import { Tally } from '../run/totals.ts';
+import { fold } from '../run/state.ts';
 import { escapeControls } from '../text/inert.ts';
-import type { Usage } from '../values.ts';
+import { NO_USAGE, type Usage } from '../values.ts';
 import { locateRun, type Records, recordsIn, type StoredRun, storedRuns } from './find-run.ts';
 
 const MAX_SCREENSHOT_BYTES = 15 * 2 ** 20;
@@ -37,17 +37,16 @@ const isRunning = ({ repository, run }: StoredRun): boolean =>
 
 function listing(stored: StoredRun): RunListing[] {
   const { run, store } = stored;
-  const describe = (goal: string, state: RunListing['state'], { iterations, ms, usage }: Tally): RunListing[] => [
-    { run, goal, state, imported: store.isImported(run), iterations, ms, usage },
-  ];
+  if (!store.hasBegun(run)) return [];
+  const known = { run, imported: store.isImported(run) };
   try {
-    if (!store.hasBegun(run)) return [];
-    const history = store.read(run);
-    const tally = Tally.of(history);
-    return describe(history[0].goal, outcomeOf(tally, isRunning(stored)), tally);
+    const state = fold(store.read(run));
+    const { ms, usage } = state.totals;
+    const outcome = outcomeOf(state, isRunning(stored));
+    return [{ ...known, goal: state.start.goal, state: outcome, iterations: state.main.iteration, ms, usage }];
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
-    return describe('', 'damaged', new Tally());
+    return [{ ...known, goal: '', state: 'damaged', iterations: 0, ms: 0, usage: NO_USAGE }];
   }
 }
 

@@ -1,4 +1,3 @@
-import { Agent } from '../agents/agent.ts';
 import { withTemporaryEnvironment } from '../agents/environment.ts';
 import { AgentPool } from '../agents/pool.ts';
 import { readProjectInstructions } from '../agents/project-instructions.ts';
@@ -12,7 +11,6 @@ import { secretsOf } from '../journal/secrets.ts';
 import { WholeWords } from '../journal/whole-words.ts';
 import { type Dialogue, negotiate } from '../plan/negotiate.ts';
 import type { Plan } from '../plan/plan-file.ts';
-import { researchFor } from '../research/research.ts';
 import { planner } from '../roles/planner.ts';
 import { Budget, type SpentTurn, spentOn } from '../run/budget.ts';
 import type { RunOptions } from '../run/options.ts';
@@ -65,12 +63,8 @@ export async function plan(options: PlanOptions): Promise<PaidPlan | undefined> 
     async (environment) => {
       const { assignments, ready } = await verifyBackends([planner], settings, backends, environment);
       ready.forEach(emit);
-      const agents = new AgentPool(
-        (role) => new Agent(assignments.take(role), { settings, emit, signal }),
-        emit,
-        researchFor(settings, emit, signal),
-      );
-      const files = assignments.backendOf(planner).promptOnly
+      const agents = new AgentPool(assignments, { settings, emit, signal });
+      const files = agents.isPromptOnly(planner.name)
         ? clip((await listProjectFiles(dir)).join('\n'), FILE_LIST_BUDGET)
         : undefined;
       const agreed = await negotiate({

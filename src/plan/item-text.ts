@@ -1,3 +1,5 @@
+import { hangingIndent } from '../text/numbered.ts';
+
 import { kindOf, PLAINLY_EXCLUDES } from './headings.ts';
 
 const BULLET = /^\s*(?:[-*+•◦▪·‣●○–]|\d{1,9}[.)]|C\d+[.:)])(?:\s+|$)/;
@@ -12,9 +14,6 @@ export function tickOf(line: string): boolean | undefined {
   const box = BOX.exec(line.replace(BULLET, '').trimStart());
   return box ? /[x☑☒]/i.test(box[1] ?? box[2] ?? '') : undefined;
 }
-
-/** How far `numbered` indents the lines after an item's first. */
-export const hangingIndent = (marker: string): number => Math.max(4, marker.length);
 
 /** An item without its marker and box. Its other lines keep their indentation relative to each other. */
 export function itemText([first = '', ...rest]: string[]): string {

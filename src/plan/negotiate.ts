@@ -1,8 +1,9 @@
 import type { AgentPool } from '../agents/pool.ts';
 import type { Catalogue } from '../i18n/index.ts';
 import { type Draft, type PlannerBrief, planner, plannerPrompt, type Question } from '../roles/planner.ts';
+import { numbered } from '../text/numbered.ts';
 import type { Source } from '../values.ts';
-import { formatPlan, formatSource, numbered, type Plan } from './plan-file.ts';
+import { formatPlan, formatSource, type Plan } from './plan-file.ts';
 
 export type Review =
   { action: 'accept' | 'cancel' } | { action: 'change'; request: string } | { action: 'edit'; plan: Plan };

@@ -1,9 +1,10 @@
 import type { Catalogue } from '../i18n/index.ts';
 import { formatInteraction } from '../preview/interactions.ts';
+import { numbered } from '../text/numbered.ts';
 import type { Interaction, Source } from '../values.ts';
 import { checkScript } from './check-script.ts';
 import { kindOf } from './headings.ts';
-import { escapeItem, hangingIndent, hasMarker } from './item-text.ts';
+import { escapeItem, hasMarker } from './item-text.ts';
 import type { PlanReading } from './reading.ts';
 
 export interface Plan {
@@ -21,14 +22,6 @@ export interface Plan {
 
 /** The info string of a fence that is run exactly as it is written. */
 export const VERBATIM = 'sh verbatim';
-
-export const numbered = (items: string[]): string =>
-  items
-    .map((item, index) => {
-      const marker = `${index + 1}. `;
-      return marker + item.replaceAll('\n', `\n${' '.repeat(hangingIndent(marker))}`);
-    })
-    .join('\n');
 
 export const formatSource = ({ title, url }: Source): string => `${title} <${url}>`;
 

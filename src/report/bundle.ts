@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { messageOf, UsageError } from '../errors.ts';
-import { durableEventSchema } from '../events.ts';
-import { type History, JOURNAL_FORMAT } from '../journal/file.ts';
+import { type History, parseHistory } from '../journal/file.ts';
 
 export const BUNDLE_FORMAT = 1;
 
@@ -22,7 +21,7 @@ const versionSchema = z.object({ agentforgeExport: z.number() });
 const bundleSchema = z.object({
   ...versionSchema.shape,
   ...attachmentsSchema.shape,
-  events: z.array(durableEventSchema),
+  events: z.array(z.unknown()),
 });
 
 export function parseBundle(text: string, source: string): Bundle {
@@ -31,10 +30,9 @@ export function parseBundle(text: string, source: string): Bundle {
     const { agentforgeExport: format } = versionSchema.parse(json);
     if (format > BUNDLE_FORMAT) throw new UsageError((t) => t.history.newerFormat(source, format));
     const { events, ...rest } = bundleSchema.parse(json);
-    const [start, ...later] = events;
-    if (start?.type !== 'run.started') throw new Error('events[0].type ≠ "run.started"');
-    if (start.format > JOURNAL_FORMAT) throw new UsageError((t) => t.history.newerFormat(source, start.format));
-    return { ...rest, events: [start, ...later] };
+    const damaged = (index: number, detail: string): UsageError =>
+      new UsageError((t) => t.report.notAnExport(source, `events[${index}]: ${detail}`));
+    return { ...rest, events: parseHistory(events, source, damaged) };
   } catch (error) {
     if (error instanceof UsageError) throw error;
     const detail =

@@ -2,7 +2,8 @@ import type { DurableEvent, EventOf } from '../events.ts';
 import type { History } from '../journal/file.ts';
 import { sourcesIn } from '../plan/plan-file.ts';
 import { pageAsCheck } from '../preview/gate.ts';
-import { Tally } from '../run/totals.ts';
+import { fold, type RunState } from '../run/state.ts';
+import { bestCheckpoint } from '../run/totals.ts';
 import {
   addUsage,
   type CheckResult,
@@ -63,7 +64,7 @@ function iterationsOf(history: History): IterationReport[] {
     if (event.type === 'checkpoint') current.changed = [...new Set([...current.changed, ...event.changed])];
     if (event.type === 'checks.ended') current.checks = event.results;
     if (event.type === 'preview') current.visits.push(event);
-    if (event.type === 'preview' && event.key !== undefined) current.checks = [...current.checks, pageAsCheck(event)];
+    if (event.type === 'preview' && event.tree !== undefined) current.checks = [...current.checks, pageAsCheck(event)];
     if (event.type === 'verdict') current.verdict = event;
     if (event.type === 'advice' && event.text) current.advice.push({ role: event.role, text: event.text });
   }
@@ -122,13 +123,13 @@ function lanesOf(history: History): RunReport['lanes'] {
   });
 }
 
-export const outcomeOf = ({ ended }: Tally, isRunning: boolean): RunReport['outcome'] =>
+export const outcomeOf = ({ ended }: RunState, isRunning: boolean): RunReport['outcome'] =>
   ended?.outcome ?? (isRunning ? 'running' : 'unfinished');
 
 export function reportOf(history: History, isRunning = false): RunReport {
   const [{ run, goal, criteria, context = '', at }] = history;
-  const tally = Tally.of(history);
-  const { ended, verdict, best, ms, usage } = tally;
+  const state = fold(history);
+  const { verdict, ms, usage } = state.totals;
   const iterations = iterationsOf(history);
   const sources = [
     ...sourcesIn(context),
@@ -138,15 +139,15 @@ export function reportOf(history: History, isRunning = false): RunReport {
     run,
     goal,
     startedAt: at,
-    outcome: outcomeOf(tally, isRunning),
-    ended,
+    outcome: outcomeOf(state, isRunning),
+    ended: state.ended,
     criteria: criteria.map((criterion) => ({
       ...verdict?.criteria.find(({ id }) => id === criterion.id),
       ...criterion,
     })),
     iterations,
     recurring: recurringFindings(iterations),
-    best,
+    best: bestCheckpoint(state.totals),
     roles: rolesOf(history),
     lanes: lanesOf(history),
     sources: [...new Map(sources.map((source) => [source.url, source])).values()],

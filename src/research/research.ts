@@ -3,7 +3,7 @@ import type { Settings } from '../config/settings.ts';
 import type { Emit } from '../events.ts';
 import { catalogues } from '../i18n/index.ts';
 import template from '../roles/prompts/papers.txt?raw';
-import { render } from '../roles/role.ts';
+import { render } from '../roles/render.ts';
 import type { Paper } from './arxiv.ts';
 
 const MAX_SEARCHES = 3;

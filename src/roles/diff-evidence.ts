@@ -60,7 +60,7 @@ export async function presentFiles(
 }
 
 /** The diff as a judge sees it: whole if it fits, and otherwise the parts that matter most, a list of all files, and where to read the rest. */
-export function presentDiff(diff: FileDiff[], focus: DiffFocus, handouts: OverflowFiles): string {
+export function presentDiff(diff: FileDiff[], focus: DiffFocus, overflow: OverflowFiles): string {
   if (diff.length === 0) return 'No file has changed.';
   const { ordered, worthReading } = prioritise(diff, focus);
   const patches = worthReading.map(({ patch }) => withoutNoise(patch));
@@ -74,10 +74,10 @@ export function presentDiff(diff: FileDiff[], focus: DiffFocus, handouts: Overfl
     left -= part.length;
     return part;
   });
-  const whole = handouts.write('changes.diff', ordered.map(({ patch }) => patch).join(''));
+  const whole = overflow.write('changes.diff', ordered.map(({ patch }) => patch).join(''));
   return [
     shown.join(''),
     `[This diff is cut. The whole of it is in ${whole}, and the files themselves are in the project. Every changed file:]`,
-    handouts.fit('changed-files.txt', ordered.map(listingLine).join('\n'), LISTING_BUDGET),
+    overflow.fit('changed-files.txt', ordered.map(listingLine).join('\n'), LISTING_BUDGET),
   ].join('\n');
 }

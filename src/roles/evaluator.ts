@@ -4,7 +4,8 @@ import type { CheckResult, PageEvidence } from '../values.ts';
 import template from './prompts/evaluator.txt?raw';
 import system from './prompts/evaluator-system.txt?raw';
 import pageTemplate from './prompts/page.txt?raw';
-import { type Adviser, render, type Task } from './role.ts';
+import { render } from './render.ts';
+import { type Adviser, READER, type Task } from './role.ts';
 import { readVerdict, type VerdictReply, verdictReplySchema } from './verdict.ts';
 
 export function evaluatorFor({ scores, preview }: Settings): Adviser<VerdictReply> {
@@ -14,8 +15,8 @@ export function evaluatorFor({ scores, preview }: Settings): Adviser<VerdictRepl
   );
   const schema = verdictReplySchema.extend({ scores: scoresSchema.prefault({}) });
   return {
+    ...READER,
     name: 'evaluator',
-    access: 'read',
     system,
     values: { scores: dimensions.map((name) => `${JSON.stringify(name)}:number`).join(',') },
     schema: preview ? schema : schema.omit({ steps: true }),
@@ -29,14 +30,15 @@ export interface Evidence {
   /** The diff or the draft, in its tag. */
   work: string;
   /** The total score that DONE needs. */
-  target?: number;
+  target: number | undefined;
   needsApproval: string;
   checks: (CheckResult & { oldFailure: string | undefined })[];
-  ledger: string;
+  earlierVerdicts: string;
   /** Only when the Worker changed nothing. */
-  reply?: string;
+  reply: string | undefined;
 }
 
-export const evaluatorPrompt = (evidence: Evidence): string => render(template, evidence);
+export const evaluatorPrompt = (evidence: Evidence): string => render(template, { ...evidence, note: undefined });
 
-export const pagePrompt = (visits: PageEvidence[], mayAsk: boolean): string => render(pageTemplate, { visits, mayAsk });
+export const pagePrompt = (visits: PageEvidence[], mayAsk: boolean): string =>
+  render(pageTemplate, { visits, mayAsk, problem: undefined });

@@ -1,6 +1,7 @@
 import type * as z from 'zod';
+import type { EventOf } from '../events.ts';
 import { parseJson } from '../text/parse-json.ts';
-import type { Adviser } from './role.ts';
+import { type Adviser, READER } from './role.ts';
 
 export interface SplitReply {
   objects: unknown[];
@@ -52,13 +53,16 @@ export function readJsonReply<T>(reply: string, schema: z.ZodType<T>): T | undef
   return new Set(fitting.map((value) => JSON.stringify(value))).size === 1 ? fitting[0] : undefined;
 }
 
-/** A reading role whose answer is one JSON object. */
-export type JsonAdviser<Reply> = Adviser<Reply> & { schema: z.ZodType<Reply> };
+/** A reading role whose answer is one JSON object. `topic` tells this job from the role's others. */
+export type JsonAdviser<Reply> = Adviser<Reply> & { topic: string; schema: z.ZodType<Reply> };
 
-export const jsonAdviser = <Reply>(name: string, system: string, schema: z.ZodType<Reply>): JsonAdviser<Reply> => ({
-  name,
-  access: 'read',
-  system,
-  schema,
-  read: (reply) => readJsonReply(reply, schema),
-});
+export const jsonAdviser = <Reply>(
+  name: string,
+  system: string,
+  schema: z.ZodType<Reply>,
+  topic = name,
+): JsonAdviser<Reply> => ({ ...READER, name, topic, system, schema, read: (reply) => readJsonReply(reply, schema) });
+
+/** The recorded reply; `undefined` if the role failed. */
+export const adviceIn = <Reply>({ value }: EventOf<'advice'>, { schema }: JsonAdviser<Reply>): Reply | undefined =>
+  schema.safeParse(value).data;

@@ -20,6 +20,7 @@ export const proposer = jsonAdviser(
   'strategist',
   strategiesPrompt,
   z.object({ strategies: z.array(strategySchema).min(1), searches: lines }),
+  'strategies',
 );
 
 export const analyst = jsonAdviser(
@@ -46,9 +47,14 @@ const partSchema = z.object({ name: z.string(), goal: z.string(), files: lines, 
 const splitSchema = z.object({ interfaces: text, parts: z.array(partSchema).min(1), searches: lines });
 export type Part = z.infer<typeof partSchema>;
 export type Split = z.infer<typeof splitSchema>;
-export const splitter = jsonAdviser('planner', splitPrompt, splitSchema);
+export const splitter = jsonAdviser('planner', splitPrompt, splitSchema, 'split');
 
-export const splitReviewer = jsonAdviser('evaluator', splitReviewPrompt, z.object({ problems: z.array(z.string()) }));
+export const splitReviewer = jsonAdviser(
+  'evaluator',
+  splitReviewPrompt,
+  z.object({ problems: z.array(z.string()) }),
+  'split-review',
+);
 
 const stepSchema = z.enum([
   'correct',

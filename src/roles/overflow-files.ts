@@ -16,7 +16,7 @@ export class OverflowFiles {
     return new OverflowFiles(this.folder, this.secrets, `${name}-`);
   }
 
-  /** Returns the file's path. A later handout of the same name replaces it. */
+  /** Returns the file's path. A later text of the same name replaces it. */
   write(name: string, text: string): string {
     const path = join(this.folder, this.prefix + name);
     writeFileSync(path, this.secrets.conceal(text), { mode: 0o600 });

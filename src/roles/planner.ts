@@ -3,7 +3,8 @@ import { interactionSchema } from '../values.ts';
 import { jsonAdviser } from './json-reply.ts';
 import template from './prompts/planner.txt?raw';
 import system from './prompts/planner-system.txt?raw';
-import { render, type Task } from './role.ts';
+import { render } from './render.ts';
+import type { Task } from './role.ts';
 
 const lines = z.array(z.string());
 
@@ -32,4 +33,5 @@ export interface PlannerBrief {
   draft?: string;
 }
 
-export const plannerPrompt = (brief: PlannerBrief): string => render(template, brief);
+export const plannerPrompt = (brief: PlannerBrief): string =>
+  render(template, { files: undefined, draft: undefined, ...brief });

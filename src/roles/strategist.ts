@@ -10,4 +10,5 @@ export const strategist = jsonAdviser(
     checkpoint: z.number().nullable().default(null),
     searches: z.array(z.string()).default([]),
   }),
+  'plan',
 );

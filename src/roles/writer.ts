@@ -1,5 +1,5 @@
 import system from './prompts/writer-system.txt?raw';
-import type { Adviser } from './role.ts';
+import { type Adviser, READER } from './role.ts';
 
 export interface Edit {
   find: string;
@@ -47,4 +47,4 @@ export function revise(
 }
 
 /** It takes the Worker's place and settings, and only reads: we apply its reply. */
-export const writer: Adviser<Revision> = { name: 'worker', access: 'read', system, read: readRevision };
+export const writer: Adviser<Revision> = { ...READER, name: 'worker', system, read: readRevision };

@@ -1,48 +1,59 @@
-import { setMaxListeners } from 'node:events';
-import { deferred } from '../deferred.ts';
-import type { Amendment } from '../values.ts';
+import { once, setMaxListeners } from 'node:events';
+import { type Deferred, deferred } from '../deferred.ts';
+import type { Emit } from '../events.ts';
 
-/** One lane's view of the inbox. Each lane gets every message, once. */
-export interface InboxReader {
-  readonly pending: boolean;
-  /** Fires when the user wants the turn under way to stop and hear them. */
-  readonly urgent: AbortSignal;
-  take(): Amendment;
-  /** Resolves at once unless the run is paused. */
-  whenUnpaused(signal: AbortSignal): Promise<void>;
+/** Puts a question to the user. `undefined` when nobody is there to answer. */
+export type Ask = (question: string, signal: AbortSignal) => Promise<string | undefined>;
+
+/** The run that a control is attached to. */
+export interface Controlled {
+  emit: Emit;
+  openQuestion(): string | undefined;
+  stop(): void;
 }
 
-function urgency(): AbortController {
+function sharedController(): AbortController {
   const controller = new AbortController();
   // Every lane's turn listens to it.
   setMaxListeners(0, controller.signal);
   return controller;
 }
 
-/** How a user steers a run that is under way. */
-export class Inbox {
-  #messages: Amendment[] = [];
-  #record: ((message: Amendment) => void) | undefined;
-  #urgent = urgency();
-  #pause: ReturnType<typeof deferred<void>> | undefined;
-
-  get paused(): boolean {
-    return this.#pause !== undefined;
-  }
+/** How the prompt, a signal or a program steers a run. What is sent is journalled at once, or as soon as the run begins. */
+export class RunControl {
+  #run: Controlled | undefined;
+  readonly #waiting: ((run: Controlled) => void)[] = [];
+  #urgent = sharedController();
+  #answered = new AbortController();
+  #pause: Deferred<void> | undefined;
 
   /** Reaches the Worker at its next turn, and the Evaluator too. */
   note(text: string): void {
-    this.#receive({ notes: [text], checks: [] });
+    this.#send((run) => run.emit({ type: 'message', notes: [text], checks: [] }));
   }
 
   addCheck(command: string): void {
-    this.#receive({ notes: [], checks: [command] });
+    this.#send((run) => run.emit({ type: 'message', notes: [], checks: [command] }));
+  }
+
+  /** Answers the question that the run is waiting on. With none open, it is a note. */
+  answer(text: string): void {
+    this.#send((run) => {
+      const question = run.openQuestion();
+      if (question === undefined) return this.note(text);
+      run.emit({ type: 'answer', question, answer: text });
+      this.#answered.abort();
+    });
   }
 
   /** Stops the Worker's turn, which then goes on in the same conversation with the notes so far. */
   interrupt(): void {
     this.#urgent.abort();
-    this.#urgent = urgency();
+    this.#urgent = sharedController();
+  }
+
+  get paused(): boolean {
+    return this.#pause !== undefined;
   }
 
   /** A paused run finishes its iteration and then waits. */
@@ -51,46 +62,47 @@ export class Inbox {
     this.#pause = paused ? (this.#pause ?? deferred()) : undefined;
   }
 
-  /** Has each message recorded as it arrives, until the returned function is called. `unread` is recorded already. */
-  attach(unread: Amendment, record: (message: Amendment) => void): () => void {
-    this.#messages.forEach(record);
-    if (unread.notes.length + unread.checks.length > 0) this.#messages.unshift(unread);
-    this.#record = record;
+  /** Checkpoints the work and ends the run as `interrupted`. */
+  stop(): void {
+    this.#send((run) => run.stop());
+  }
+
+  /** @internal Until the returned function is called, what is sent goes to `run`. */
+  attach(run: Controlled): () => void {
+    this.#run = run;
+    for (const send of this.#waiting.splice(0)) send(run);
     return () => {
-      [this.#messages, this.#record] = [[], undefined];
+      this.#run = undefined;
     };
   }
 
-  #receive(message: Amendment): void {
-    this.#messages.push(message);
-    this.#record?.(message);
+  /** @internal */
+  get urgent(): AbortSignal {
+    return this.#urgent.signal;
   }
 
-  reader(): InboxReader {
-    const inbox = this;
-    let position = 0;
-    return {
-      get pending() {
-        return position < inbox.#messages.length;
-      },
-      get urgent() {
-        return inbox.#urgent.signal;
-      },
-      take() {
-        const unread = inbox.#messages.slice(position);
-        position = inbox.#messages.length;
-        return {
-          notes: unread.flatMap(({ notes }) => notes),
-          checks: unread.flatMap(({ checks }) => checks),
-        };
-      },
-      async whenUnpaused(signal) {
-        if (!inbox.#pause || signal.aborted) return;
-        const unpause = (): void => inbox.setPaused(false);
-        signal.addEventListener('abort', unpause);
-        await inbox.#pause.promise;
-        signal.removeEventListener('abort', unpause);
-      },
-    };
+  /** @internal */
+  async whenUnpaused(signal: AbortSignal): Promise<void> {
+    if (!this.#pause || signal.aborted) return;
+    const unpause = (): void => this.setPaused(false);
+    signal.addEventListener('abort', unpause);
+    await this.#pause.promise;
+    signal.removeEventListener('abort', unpause);
+  }
+
+  /** @internal Says whether an answer came, from `ask` or through `answer`. */
+  async waitForAnswer(question: string, ask: Ask, signal: AbortSignal): Promise<boolean> {
+    this.#answered = new AbortController();
+    const answered = this.#answered.signal;
+    signal.throwIfAborted();
+    const over = AbortSignal.any([signal, answered]);
+    const text = await Promise.race([once(over, 'abort').then(() => undefined), ask(question, over)]);
+    if (text && !over.aborted) this.answer(text);
+    return answered.aborted;
+  }
+
+  #send(send: (run: Controlled) => void): void {
+    if (this.#run) send(this.#run);
+    else this.#waiting.push(send);
   }
 }

@@ -1,61 +1,60 @@
-import type { AgentEnvironment } from '../agents/environment.ts';
 import { explain, RunStop } from '../errors.ts';
 import type { Change } from '../git/changes.ts';
-import { type Repository, recordsFolder } from '../git/repository.ts';
+import { recordsFolder } from '../git/repository.ts';
+import { catalogues } from '../i18n/index.ts';
 import { Lessons } from '../journal/lessons.ts';
 import { secretsOf } from '../journal/secrets.ts';
 import type { LoopContext } from '../loop/context.ts';
 import { DRAFT } from '../modes/write.ts';
-import type { Outcome } from '../values.ts';
+import type { Conclusion } from '../values.ts';
+import type { WorkFolder } from './loop-context.ts';
 import type { RunResult } from './options.ts';
-import type { RunStart } from './prepare.ts';
 import { saveOutput } from './save-output.ts';
-import type { Tally } from './totals.ts';
+import type { RunState } from './state.ts';
+import { bestCheckpoint, msUntil } from './totals.ts';
 
-export interface Conclusion {
-  outcome: Outcome;
-  reason: string;
-}
-
-interface Aftermath {
-  world: LoopContext;
-  repository: Repository;
-  start: RunStart;
-  environment: AgentEnvironment;
-  tally: Tally;
+interface EndingRun extends Omit<WorkFolder, 'workspace'> {
+  state: RunState;
+  context: LoopContext;
 }
 
 async function commitOrRefuse(
-  { world, repository, start, environment, tally }: Aftermath,
+  { repository, environment, state, context }: EndingRun,
   changes: Change[],
 ): Promise<Pick<RunResult, 'commit' | 'notCommitted'>> {
-  const { notify, settings, signal, workspace, t } = world;
+  const { notify, settings, signal, workspace } = context;
+  const { start, main, totals } = state;
   try {
     const { commitRun } = await import('./commit.ts');
-    if ((await workspace.snapshot()) !== tally.tree) throw new RunStop('failed', (t) => t.commit.changedSince);
+    if ((await workspace.snapshot()) !== main.tree) throw new RunStop('failed', (t) => t.commit.changedSince);
     const commit = await commitRun({
-      ...{ repository, changes, files: tally.files, startedAt: tally.startedAt, processes: environment.processes },
-      ...{ goal: start.goal, summary: tally.verdict?.summary ?? '', timeoutMs: settings.checkTimeout, signal, notify },
+      repository,
+      changes,
+      files: main.files,
+      startedAt: start.at,
+      processes: environment.processes,
+      goal: start.goal,
+      summary: totals.verdict?.summary ?? '',
+      timeoutMs: settings.checkTimeout,
+      signal,
+      notify,
     });
     return { commit };
   } catch (error) {
     notify('not-committed', (t) => explain(error, t));
-    return { notCommitted: explain(error, t) };
+    return { notCommitted: explain(error, catalogues[settings.lang]) };
   }
 }
 
 /** Hands over a text run's best draft, however the run ended. */
-async function deliverDraft(
-  { world, start, tally }: Aftermath,
-  done: boolean,
-): Promise<Pick<RunResult, 'text' | 'draft'>> {
-  const { workspace, notify } = world;
-  const iteration = done ? tally.iterations : (tally.best ?? 0);
+async function deliverDraft({ state, context }: EndingRun, done: boolean): Promise<Pick<RunResult, 'text' | 'draft'>> {
+  const { workspace, notify } = context;
+  const iteration = done ? state.main.iteration : (bestCheckpoint(state.totals) ?? 0);
   const text = await workspace.treeOf(iteration).then(
     (tree) => workspace.read(tree, DRAFT),
     () => '',
   );
-  const path = start.writing?.output;
+  const path = state.start.writing?.output;
   if (text === '') return { draft: {} };
   try {
     return { text, draft: { iteration, path, backup: path && saveOutput(path, text) } };
@@ -65,51 +64,50 @@ async function deliverDraft(
   }
 }
 
+function saveLessons({ repository, state, context }: EndingRun): void {
+  const points = secretsOf(repository.env, context.settings).conceal([...state.totals.points]);
+  try {
+    new Lessons(recordsFolder(repository)).learn(state.start.run, points);
+  } catch (error) {
+    context.notify('lessons-not-saved', (t) => explain(error, t));
+  }
+}
+
 /** Records the run's last event, with what git says that it did. Returns the best draft of a text run. */
-export async function conclude(aftermath: Aftermath, { outcome, reason }: Conclusion): Promise<string | undefined> {
-  const { world, repository, start, environment, tally } = aftermath;
-  const { workspace, settings } = world;
+export async function finishRun(run: EndingRun, { outcome, reason }: Conclusion): Promise<string | undefined> {
+  const { workspace, settings, emit } = run.context;
+  const { start, main, totals } = run.state;
   const done = outcome === 'done';
   // On a full disk or another branch there is no final tree, and the run still has to end.
-  const tree = done ? tally.tree : await workspace.snapshot().catch(() => undefined);
-  const [first, last] = [tally.firstTree, tree ?? tally.tree];
-  const changes = first && last ? await workspace.changes(first, last).catch(() => []) : [];
+  const tree = done ? main.tree : await workspace.snapshot().catch(() => undefined);
+  const changes = main.base ? await workspace.changes(main.base, tree ?? main.tree).catch(() => []) : [];
   const pathsOf = (wanted: Change['status']): string[] =>
     changes.flatMap(({ path, status }) => (status === wanted ? path : []));
-  const commit = done && settings.commit ? await commitOrRefuse(aftermath, changes) : {};
-  const doubtful = changes.flatMap(({ path }) => (tally.files.doubtful.has(path) && !start.writing ? path : []));
-  try {
-    new Lessons(recordsFolder(repository)).learn(
-      start.run,
-      secretsOf(repository.env, settings).conceal([...tally.points]),
-    );
-  } catch (error) {
-    world.notify('lessons-not-saved', (t) => explain(error, t));
-  }
-  if (done) environment.processes.discardAtEnd(environment.state);
+  const doubtful = changes.flatMap(({ path }) => (main.files.doubtful.has(path) && !main.isText ? path : []));
+  const commit = done && settings.commit ? await commitOrRefuse(run, changes) : {};
+  saveLessons(run);
+  if (done) run.environment.processes.discardAtEnd(run.environment.state);
+  const delivery = main.isText ? await deliverDraft(run, done) : {};
 
-  const delivery = start.writing ? await deliverDraft(aftermath, done) : {};
-
-  world.emit({
+  emit({
     type: 'run.ended',
     run: start.run,
     outcome,
-    iterations: tally.iterations,
+    iterations: main.iteration,
     reason,
-    summary: tally.verdict?.summary ?? '',
-    reply: (outcome !== 'blocked' && tally.reply) || undefined,
+    summary: totals.verdict?.summary ?? '',
+    reply: (outcome !== 'blocked' && totals.reply) || undefined,
     files: { added: pathsOf('added'), changed: pathsOf('changed'), deleted: pathsOf('deleted') },
-    checks: tally.checks.map(({ command, status, note }) => ({ command, status, note })),
-    waivers: done ? (tally.verdict?.waivers ?? []) : [],
-    scores: tally.scores,
-    best: done ? undefined : tally.best,
+    checks: main.results.map(({ command, status, note }) => ({ command, status, note })),
+    waivers: done ? (totals.verdict?.waivers ?? []) : [],
+    scores: totals.scores,
+    best: done ? undefined : bestCheckpoint(totals),
     ...commit,
     doubtful: doubtful.length > 0 ? doubtful : undefined,
-    unread: world.inbox.pending ? world.inbox.take() : undefined,
     ...delivery,
     tree,
-    usage: tally.usage,
-    ms: tally.msUntil(Date.now()),
+    usage: totals.usage,
+    ms: msUntil(totals, Date.now()),
   });
   return delivery.text;
 }

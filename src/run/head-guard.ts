@@ -3,16 +3,17 @@ import { describeMove, headAt, readHead, watchHead } from '../git/head.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Workspace } from '../git/workspace.ts';
 import type { Head } from '../values.ts';
+import type { RunState } from './state.ts';
 
 const POLL_MS = 250;
 
 /** Where HEAD is, if that is where a stored run left it or the user accepts the move. Otherwise it refuses. */
 export async function confirmHead(
   repository: Repository,
-  run: { head: Head | undefined; startedAt: number },
+  { head, start }: RunState,
   acceptHead = false,
 ): Promise<Head> {
-  const expected = acceptHead ? undefined : (run.head ?? (await headAt(repository, run.startedAt)));
+  const expected = acceptHead ? undefined : (head ?? (await headAt(repository, start.at)));
   const move = expected && (await describeMove(repository, expected));
   if (move) throw new UsageError(move);
   return readHead(repository);

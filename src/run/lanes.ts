@@ -1,179 +1,104 @@
-import { mkdtemp, realpath } from 'node:fs/promises';
-import { join } from 'node:path';
 import pLimit from 'p-limit';
-import { openEnvironment } from '../agents/environment.ts';
-import { runCheck } from '../checks/run.ts';
-import type { Settings } from '../config/settings.ts';
-import { explain, RunStop } from '../errors.ts';
-import { createWorktree, uncheckpointedPaths } from '../git/copy.ts';
-import { CheckpointRefs } from '../git/refs.ts';
-import { removeAll } from '../git/remove.ts';
-import type { Repository } from '../git/repository.ts';
-import { openWorkspace } from '../git/workspace.ts';
-import { Loop } from '../loop/loop.ts';
-import type { LanePlan, LaneResult, RunLanes } from '../modes/mode.ts';
-import { clip } from '../text/clip.ts';
-import type { Conclusion } from './finish.ts';
-import { type LaneParts, laneWorld } from './loop-context.ts';
+import { blocking } from '../checks/suite.ts';
+import { conclusionOf } from '../errors.ts';
+import type { LaneResult, Unstamped } from '../events.ts';
+import { catalogues } from '../i18n/index.ts';
+import { isWorkersAlone } from '../loop/file-ownership.ts';
+import { next } from '../loop/next.ts';
+import type { LoopState } from '../loop/state.ts';
+import { takeStep } from '../loop/take-step.ts';
+import type { LanePlan } from '../modes/mode.ts';
+import type { Conclusion } from '../values.ts';
+import { withCopy } from './copy.ts';
+import { type LaneParts, openLoopContext, type WorkFolder } from './loop-context.ts';
 import type { Recorder } from './recorder.ts';
+import type { RunState } from './state.ts';
 
-/** What every lane of a run shares with the main one. */
-export interface Stage extends Omit<LaneParts, 'lane'> {
-  run: string;
-  ignored: string[] | undefined;
-  repository: Repository;
+/** What lanes need of the run that they belong to. */
+export interface LaneHost {
+  state: RunState;
   recorder: Recorder;
+  main: LaneParts;
 }
 
-/** A preview's port can serve only one tree, so the page is looked at once the work has landed. */
-function settingsFor({ checks }: LanePlan, main: Settings): Settings {
-  const settings = { ...main, preview: undefined };
-  return checks && !settings.noCheck ? { ...settings, check: checks, noCheck: checks.length === 0 } : settings;
-}
-
-/** Makes a lane's worktree and its loop. After a resume, the worktree is made again from the lane's last checkpoint. */
-async function openLane(
-  stage: Stage,
-  main: Loop,
-  plan: LanePlan,
-  root: string,
-  carried: Promise<string[]>,
-): Promise<{ loop: Loop; close(): Promise<void> }> {
-  const { run, repository, recorder, environment: mainSite, signal } = stage;
-  const { name, task, strategy, worker } = plan;
-  const settings = settingsFor(plan, stage.settings);
-  const base = main.trail.tree;
-  const refs = new CheckpointRefs(repository, `${run}/${name}`);
-  const worktree = await createWorktree(
-    repository,
-    refs.objects.folder,
-    root,
-    { base, now: recorder.tally.laneTrees.get(name) ?? base },
-    await carried,
-  );
-  const workspace = await openWorkspace(worktree, refs, stage.ignored);
-  const { sandbox, processes, instructions, personas } = mainSite;
-  const { dir, gitPaths: readOnly } = workspace;
-  const environment = await openEnvironment({
-    dir,
-    root,
-    readOnly,
-    name: join(run, name),
-    settings,
-    instructions,
-    personas,
-    sandbox,
-    processes,
-  });
-  if (settings.setup !== undefined) {
-    const { status, output } = await runCheck(settings.setup, {
-      ...environment,
-      policy: environment.policies.write,
-      timeoutMs: settings.checkTimeout,
-      signal,
-    });
-    if (status !== 'passed')
-      throw new RunStop('failed', (t) => t.modes.setupFailed(settings.setup ?? '', clip(output, 600)));
-  }
-
-  const assignments = stage.assignments.at(environment);
-  const world = laneWorld({
-    ...stage,
-    lane: recorder.lane(name),
-    settings,
-    environment,
-    workspace,
+async function runLoop(
+  { recorder, main }: LaneHost,
+  name: string,
+  loop: LoopState,
+  copy: WorkFolder,
+): Promise<Conclusion> {
+  const assignments = main.assignments.at(copy.environment);
+  // A preview's port can serve only one tree, so the page is looked at once the work has landed.
+  const settings = { ...main.settings, preview: undefined };
+  const context = openLoopContext({
+    ...main,
+    ...copy,
+    loop,
     assignments,
-    ask: async () => undefined,
+    settings,
+    page: undefined,
+    isShared: false,
+    emit: recorder.emitFor(name),
+    waitForAnswer: async () => false,
   });
-  if (!plan.checks)
-    world.suite.add(main.world.suite.checks.flatMap(({ command, origin }) => (origin === 'given' ? command : [])));
-  const loop = new Loop(world, { ...task, notes: [...task.notes] }, main.craft);
-  loop.tell({ strategy });
-  if (worker) await world.agents.recast(main.craft.maker, worker);
-  return { loop, close: () => assignments.close() };
+  try {
+    for (let step = next(loop, settings); ; step = next(loop, settings)) {
+      if (step.kind === 'end') return step;
+      await takeStep(context, step);
+    }
+  } finally {
+    await assignments.close();
+  }
 }
 
 function resultOf(
-  plan: LanePlan,
+  { name, title }: LanePlan,
+  loop: LoopState,
   base: string,
   { outcome, reason }: Conclusion,
-  loop: Loop | undefined,
-): Omit<LaneResult, 'type' | 'at'> {
-  const { results = [], tree, ownPaths = [] } = loop?.trail ?? {};
-  const verdict = loop?.ledger.last;
+): Unstamped<LaneResult> {
+  const { iteration, tree, files, suite, results, reviews } = loop;
   return {
-    ...{
-      name: plan.name,
-      title: plan.title,
-      outcome,
-      reason,
-      base,
-      tree: tree || base,
-      paths: [...ownPaths],
-      iterations: loop?.iteration ?? 0,
-    },
-    passed:
-      loop !== undefined &&
-      loop.iteration > 0 &&
-      outcome !== 'failed' &&
-      outcome !== 'blocked' &&
-      loop.world.suite.blocking(results).length === 0,
+    type: 'lane.ended',
+    name,
+    title,
+    outcome,
+    reason,
+    base,
+    tree: tree || base,
+    iterations: iteration,
+    paths: [...files.worker].filter((path) => isWorkersAlone(files, path)),
+    passed: iteration > 0 && outcome !== 'failed' && outcome !== 'blocked' && blocking(suite, results).length === 0,
     checksPassed: results.filter(({ status }) => status === 'passed').length,
-    met: verdict?.criteria.filter(({ met }) => met).length ?? 0,
-    total: verdict?.total,
+    met: reviews.last?.criteria.filter(({ met }) => met).length ?? 0,
+    total: reviews.last?.total,
   };
 }
 
-async function workInLane(
-  stage: Stage,
-  main: Loop,
-  plan: LanePlan,
-  carried: Promise<string[]>,
-): Promise<ReturnType<typeof resultOf>> {
-  const { environment, signal, recorder } = stage;
+/** After a resume, a lane goes on in a new copy of its last tree. */
+async function runLane(host: LaneHost, plan: LanePlan): Promise<void> {
+  const { state, recorder, main } = host;
+  const { settings, signal } = main;
+  const { name, title } = plan;
   signal.throwIfAborted();
-  recorder.lane(plan.name).emit({ type: 'lane.started', title: plan.title });
-  const root = await realpath(await mkdtemp(join(environment.state, `${plan.name}-`)));
-  environment.processes.discardAtEnd(root);
-  let lane: Awaited<ReturnType<typeof openLane>> | undefined;
-  try {
-    lane = await openLane(stage, main, plan, root, carried);
-    await lane.loop.trail.begin();
-    return resultOf(plan, main.trail.tree, await lane.loop.run(plan.iterations), lane.loop);
-  } catch (error) {
+  recorder.emitFor(name)({ type: 'lane.started', title });
+  const loop = state.lanes.get(name) as LoopState;
+  const base = loop.base || state.main.tree;
+  const request = { project: main, start: state.start, settings, signal, name, base, tree: loop.tree || base };
+  const conclusion = await withCopy(request, (copy) => runLoop(host, name, loop, copy)).catch((error: unknown) => {
     // A spent budget or an interrupt stops every lane. Anything else is this lane's own end.
     signal.throwIfAborted();
-    return resultOf(
-      plan,
-      main.trail.tree,
-      { outcome: error instanceof RunStop ? error.outcome : 'failed', reason: explain(error, main.world.t) },
-      lane?.loop,
-    );
-  } finally {
-    await lane?.close();
-    await removeAll(root).catch(() => {});
-  }
+    return conclusionOf(error, catalogues[settings.lang]);
+  });
+  main.emit(resultOf(plan, loop, base, conclusion));
 }
 
-export const laneRunner =
-  (stage: Stage): RunLanes =>
-  async (main, plans) => {
-    const { settings, repository } = stage;
-    const limit = pLimit(settings.jobs);
-    let carried: Promise<string[]> | undefined;
-    const work = (plan: LanePlan): ReturnType<typeof workInLane> => {
-      if (!carried)
-        main.world.notify('agents', (t) => t.modes.startingLanes(plans.length, Math.min(plans.length, settings.jobs)));
-      carried ??= uncheckpointedPaths(repository, settings.setup === undefined);
-      return workInLane(stage, main, plan, carried);
-    };
-    // Each is waited for even when one stops the run, so that all have saved their checkpoints by its end.
-    const settled = await Promise.allSettled(
-      plans.map((plan) => limit(() => main.world.step('lane.ended', plan.name, () => work(plan)))),
-    );
-    return settled.map((result) => {
-      if (result.status === 'rejected') throw result.reason;
-      return result.value;
-    });
-  };
+export async function runLanes(host: LaneHost, plans: LanePlan[]): Promise<void> {
+  const { jobs, lang } = host.main.settings;
+  const text = catalogues[lang].modes.startingLanes(plans.length, Math.min(plans.length, jobs));
+  host.main.emit({ type: 'notice', code: 'agents', text });
+  const limit = pLimit(jobs);
+  // Each is waited for even when one stops the run, so that all have saved their checkpoints by its end.
+  const results = await Promise.allSettled(plans.map((plan) => limit(() => runLane(host, plan))));
+  for (const result of results) if (result.status === 'rejected') throw result.reason;
+}

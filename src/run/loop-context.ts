@@ -1,97 +1,71 @@
-import { Agent } from '../agents/agent.ts';
 import type { RoleAssignments } from '../agents/assignments.ts';
-import type { AgentEnvironment } from '../agents/environment.ts';
 import { AgentPool } from '../agents/pool.ts';
+import type { AgentEnvironment } from '../backends/backend.ts';
 import { findChecks } from '../checks/find.ts';
-import { type CheckRunner, runCheck, sandboxAdvice } from '../checks/run.ts';
-import { CheckSuite } from '../checks/suite.ts';
+import { runCheck, sandboxAdvice } from '../checks/run.ts';
 import type { Settings } from '../config/settings.ts';
-import type { Lane } from '../events.ts';
-import type { FileTimes } from '../git/file-times.ts';
+import type { Emit } from '../events.ts';
+import { fileTimes } from '../git/file-times.ts';
+import type { Repository } from '../git/repository.ts';
 import type { Workspace } from '../git/workspace.ts';
 import { catalogues } from '../i18n/index.ts';
 import type { Secrets } from '../journal/secrets.ts';
-import type { Ask, LoopContext } from '../loop/context.ts';
+import type { LoopContext } from '../loop/context.ts';
 import { TurnObserver } from '../loop/turn-observer.ts';
-import { researchFor } from '../research/research.ts';
 import { OverflowFiles } from '../roles/overflow-files.ts';
 import { findLeftRunning } from '../sandbox/left-running.ts';
-import type { Inbox } from './control.ts';
 
-const CHECK_OUTPUT_BUDGET = 6000;
-
-export interface LaneParts {
-  lane: Lane;
-  settings: Settings;
-  environment: AgentEnvironment;
+/** A folder that a lane works in: the project itself, or a copy. */
+export interface WorkFolder {
+  repository: Repository;
   workspace: Workspace;
-  times: FileTimes;
-  /** The main lane works in the user's own files. */
-  inUsersFiles: boolean;
+  environment: AgentEnvironment;
+}
+
+export interface LaneParts
+  extends WorkFolder,
+    Pick<LoopContext, 'loop' | 'kind' | 'emit' | 'signal' | 'steering' | 'waitForAnswer' | 'page'> {
+  settings: Settings;
   assignments: RoleAssignments;
   secrets: Secrets;
-  inbox: Inbox;
-  ask: Ask;
-  signal: AbortSignal;
+  /** The user may be editing these files too. */
+  isShared: boolean;
 }
 
 /** Connects the loop to real agents, real checks and a real folder. */
-export function laneWorld(parts: LaneParts): LoopContext {
-  const { lane, settings, environment, workspace, times, assignments, secrets, inbox, ask, signal } = parts;
-  const { dir, root, sandbox, processes } = environment;
+export function openLoopContext(parts: LaneParts): LoopContext {
+  const { repository, environment, assignments, secrets, isShared, settings, signal } = parts;
+  const { dir, root, processes, promptFolder, policies } = environment;
+  const times = fileTimes(repository);
+  const marks = [`AGENTFORGE_OWNER=${processes.env.AGENTFORGE_OWNER}`, 'AGENTFORGE_ROLE=worker'];
   const observer = new TurnObserver({
     ...times,
-    // Nobody but its Worker writes in a draft or in a parallel lane's copy.
-    toolLagOf: (name) =>
-      parts.inUsersFiles && lane.name === undefined ? assignments.backendNamed(name).toolLagMs : undefined,
-    findLeftRunning: (since) =>
-      findLeftRunning([`AGENTFORGE_OWNER=${processes.env.AGENTFORGE_OWNER}`, 'AGENTFORGE_ROLE=worker'], since),
+    toolLagOf: (backend) => (isShared ? assignments.backendNamed(backend).toolLagMs : undefined),
+    findLeftRunning: (since) => findLeftRunning(marks, since),
   });
-  const emit: Lane['emit'] = (event) => {
+  const emit: Emit = (event) => {
     observer.hear(event);
-    lane.emit(event);
+    parts.emit(event);
   };
-  const t = catalogues[settings.lang];
-  const notify: LoopContext['notify'] = (code, message) => emit({ type: 'notice', code, text: message(t) });
-  const handouts = new OverflowFiles(environment.handouts, secrets);
-  const runner: CheckRunner = {
-    dir,
-    sandbox,
-    policy: environment.policies.write,
-    processes,
-    timeoutMs: settings.checkTimeout,
-    signal,
-  };
+  const noticed = new Set<string>();
+  const runner = { ...environment, policy: policies.write, timeoutMs: settings.checkTimeout, signal };
 
-  const suite = new CheckSuite({
-    given: settings.check,
-    find: () => (settings.noCheck || settings.check.length > 0 ? [] : findChecks({ dir, root, env: processes.env })),
-    async run(command, slot) {
-      const ran = await runCheck(command, runner);
-      const output = handouts.fit(`check-${slot + 1}.log`, ran.output.trim(), CHECK_OUTPUT_BUDGET);
-      return { ...ran, output, advice: sandboxAdvice(command, ran.output, runner) };
-    },
-    emit,
-    notify,
-  });
-  const agents = new AgentPool(
-    (role, assignment) => new Agent(assignments.take(role, assignment), { settings, emit, signal }),
-    emit,
-    researchFor(settings, emit, signal),
-  );
   return {
-    ...lane,
-    settings,
-    t,
-    workspace,
+    ...parts,
+    emit,
+    times,
     observer,
-    suite,
-    agents,
-    handouts,
-    inbox: inbox.reader(),
-    ask,
-    notify,
-    signal,
-    isPromptOnly: (name) => assignments.backendOf({ name }).promptOnly === true,
+    agents: new AgentPool(assignments, { settings, emit, signal }),
+    overflow: new OverflowFiles(promptFolder, secrets),
+    notify(code, message, subject) {
+      if (noticed.has(`${code} ${subject}`)) return;
+      if (subject !== undefined) noticed.add(`${code} ${subject}`);
+      emit({ type: 'notice', code, text: message(catalogues[settings.lang]) });
+    },
+    findChecks: () => findChecks({ dir, root, env: processes.env }),
+    async runCheck(command) {
+      const ran = await runCheck(command, runner);
+      return { ...ran, advice: sandboxAdvice(command, ran.output, runner) };
+    },
   };
 }

@@ -1,8 +1,7 @@
 import type { Backend } from '../backends/backend.ts';
 import type { SettingsLayer } from '../config/settings.ts';
 import type { EventOf, ForgeEvent } from '../events.ts';
-import type { Ask } from '../loop/context.ts';
-import type { Inbox } from './control.ts';
+import type { Ask, RunControl } from './control.ts';
 
 export interface ProjectOptions {
   /** The project's folder. Default: the current directory. */
@@ -27,7 +26,7 @@ export interface RunOptions extends ProjectOptions {
   signal?: AbortSignal;
   /** Answers a BLOCKED question. Without it, the run ends as `blocked`. */
   ask?: Ask;
-  inbox?: Inbox;
+  inbox?: RunControl;
   /** Backends of the caller's own, which settings can name. */
   backends?: Backend[];
 }

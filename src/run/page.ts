@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { AgentEnvironment } from '../agents/environment.ts';
+import type { AgentEnvironment } from '../backends/backend.ts';
 import type { Settings } from '../config/settings.ts';
 import type { PageGate } from '../preview/gate.ts';
 import type { Preview } from '../preview/preview.ts';

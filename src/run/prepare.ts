@@ -1,51 +1,44 @@
 import { openEnvironment } from '../agents/environment.ts';
 import { sandboxFor, type VerifiedBackends, verifyBackends } from '../agents/verify.ts';
+import type { Backend } from '../backends/backend.ts';
 import { knownBackends } from '../backends/registry.ts';
 import { protectedAndIgnored } from '../checks/protect.ts';
 import type { Settings } from '../config/settings.ts';
-import type { DurableEvent, EventOf, Unstamped } from '../events.ts';
+import type { EventOf, Unstamped } from '../events.ts';
 import { CheckpointRefs } from '../git/refs.ts';
 import type { Repository } from '../git/repository.ts';
 import { openWorkspace } from '../git/workspace.ts';
-import type { LoopContext } from '../loop/context.ts';
+import type { TaskKind } from '../loop/context.ts';
 import { CODING } from '../loop/work.ts';
 import { WRITING } from '../modes/write.ts';
 import type { Preview } from '../preview/preview.ts';
 import { stayAwake } from '../sandbox/awake.ts';
 import { Processes } from '../sandbox/processes.ts';
-import type { Head } from '../values.ts';
-import type { SpentTurn } from './budget.ts';
-import { perform } from './execute.ts';
-import type { RunOptions, RunResult } from './options.ts';
+import type { WorkFolder } from './loop-context.ts';
 import { openPreview } from './page.ts';
 
 export type RunStart = Omit<Unstamped<EventOf<'run.started'>>, 'settings'>;
 
-export interface RunRequest {
-  repository: Repository;
-  start: RunStart;
-  settings: Settings;
-  /** Where HEAD has to stay. */
-  head: Head;
-  /** The Planner's turns, which count toward a new run's totals and budgets. */
-  planning?: SpentTurn[];
-  /** Empty for a new run. */
-  history: DurableEvent[];
-  /** Records how this attempt begins, once all that it needs is known to work. */
-  open(world: LoopContext): Promise<void>;
+/** All that a run needs, known to work. */
+export interface PreparedRun extends WorkFolder, VerifiedBackends {
+  kind: TaskKind;
+  preview: Preview | undefined;
 }
 
-/** Sees one attempt at a run through, from set-up to the last event. The caller holds the lock. */
-export async function conduct(undertaking: RunRequest, options: RunOptions): Promise<RunResult> {
-  const { start, settings } = undertaking;
-  const { dir, root, env } = undertaking.repository;
-  const craft = start.writing ? WRITING : CODING;
-  const roles = [craft.maker, craft.evaluator(settings)];
-  const backends = [...(options.backends ?? []), ...knownBackends(settings, env)];
+/** Sets a run up without a model call, and takes it all down once `work` is over. The caller holds the lock. */
+export async function withPreparedRun<T>(
+  { start, settings, ...run }: { repository: Repository; start: RunStart; settings: Settings; backends?: Backend[] },
+  work: (prepared: PreparedRun) => Promise<T>,
+): Promise<T> {
+  const { dir, root, env } = run.repository;
+  const { instructions, personas } = start;
+  const kind = start.writing ? WRITING : CODING;
+  const roles = [kind.worker, kind.evaluator(settings)];
+  const backends = [...(run.backends ?? []), ...knownBackends(settings, env)];
   const processes = new Processes(env);
   // With the run's environment, even a long git command is found and ended after a kill -9.
-  const repository = { ...undertaking.repository, env: processes.env };
-  let cast: VerifiedBackends | undefined;
+  const repository = { ...run.repository, env: processes.env };
+  let verified: VerifiedBackends | undefined;
   let preview: Preview | undefined;
   try {
     const [sandbox, workspace] = await Promise.all([
@@ -55,20 +48,20 @@ export async function conduct(undertaking: RunRequest, options: RunOptions): Pro
     const environment = await openEnvironment({
       dir,
       root,
-      readOnly: [...workspace.gitPaths, ...(await protectedAndIgnored(repository, settings.protect))],
       name: start.run,
       settings,
-      instructions: start.instructions,
-      personas: start.personas,
+      instructions,
+      personas,
       sandbox,
       processes,
+      readOnly: [...workspace.gitPaths, ...(await protectedAndIgnored(repository, settings.protect))],
     });
     preview = await openPreview(settings, environment);
-    cast = await verifyBackends(roles, settings, backends, environment);
+    verified = await verifyBackends(roles, settings, backends, environment);
     stayAwake(processes);
-    return await perform({ ...undertaking, repository }, options, { environment, workspace, cast, craft, preview });
+    return await work({ ...verified, repository, workspace, environment, kind, preview });
   } finally {
-    await Promise.all([cast?.assignments.close(), preview?.close()]);
+    await Promise.all([verified?.assignments.close(), preview?.close()]);
     await processes.close();
   }
 }

@@ -1,7 +1,6 @@
+import type { Settings } from '../config/settings.ts';
 import type { DurableEvent, EventOf } from '../events.ts';
-import { applyOwnership, noOwners } from '../loop/file-ownership.ts';
-import { pageAsCheck } from '../preview/gate.ts';
-import { type Amendment, addUsage, type CheckResult, type Head, NO_USAGE, type Usage } from '../values.ts';
+import { addUsage, NO_USAGE, type Usage } from '../values.ts';
 
 /** How good a checkpoint is known to be. Earlier fields count for more. */
 type Standing = [checksPassed: number, criteriaMet: number, score: number, iteration: number];
@@ -9,133 +8,60 @@ type Standing = [checksPassed: number, criteriaMet: number, score: number, itera
 const KEPT_SCORES = 20;
 const KEPT_POINTS = 30;
 
+/** What a run's events add up to. It takes the same room after five iterations as after five thousand. */
+export interface RunTotals {
+  usage: Usage;
+  /** Time spent running, up to `lastAt`. It leaves out the gaps between a stop and a resume. */
+  ms: number;
+  lastAt?: number;
+  verdict?: EventOf<'verdict'>;
+  /** The Worker's latest reply, if that turn changed nothing. */
+  reply?: string;
+  /** The latest total scores. */
+  scores: number[];
+  /** What the Evaluator objected to, which may become lessons. */
+  points: Set<string>;
+  latest?: Standing;
+  bestBefore?: Standing;
+}
+
+export const noTotals = (): RunTotals => ({ usage: NO_USAGE, ms: 0, scores: [], points: new Set() });
+
+export const msUntil = ({ ms, lastAt }: RunTotals, now: number): number => ms + now - (lastAt ?? now);
+
 const outranks = (a: Standing, b: Standing): boolean =>
   (a.map((value, index) => value - (b[index] ?? 0)).find(Boolean) ?? 0) > 0;
 
-/** What a run's events add up to. It takes the same room after five iterations as after five thousand. */
-export class Tally {
-  usage: Usage = NO_USAGE;
-  /** Time spent running, which leaves out the gaps between a stop and a resume. */
-  ms = 0;
-  iterations = 0;
-  settings: Record<string, unknown> = {};
-  firstTree: string | undefined;
-  /** The tree that the latest Worker turn started from. */
-  turnStartTree: string | undefined;
-  checks: CheckResult[] = [];
-  verdict: EventOf<'verdict'> | undefined;
-  /** The Worker's latest reply, if that turn changed nothing. */
-  reply: string | undefined;
-  /** The latest total scores. */
-  scores: number[] = [];
-  /** What the Evaluator objected to, which may become lessons. */
-  readonly points = new Set<string>();
-  /** Set while the run is at an end. */
-  ended: EventOf<'run.ended'> | undefined;
-  readonly files = noOwners();
-  startedAt = 0;
-  head: Head | undefined;
-  /** The files as the run last saw them. */
-  tree: string | undefined;
-  /** What the user has sent that no turn has had. */
-  unread: Amendment = { notes: [], checks: [] };
-  /** Where each parallel lane's files last stood. */
-  readonly laneTrees = new Map<string, string>();
-  #lastAt: number | undefined;
-  #latest: Standing | undefined;
-  #bestBefore: Standing | undefined;
+const bestStanding = ({ latest, bestBefore }: RunTotals): Standing | undefined =>
+  bestBefore && !(latest && outranks(latest, bestBefore)) ? bestBefore : latest;
 
-  static of(history: DurableEvent[]): Tally {
-    const tally = new Tally();
-    for (const event of history) tally.add(event);
-    return tally;
-  }
+/** The checkpoint with the most checks passed, then the most criteria met, then the best score if one is aimed at, then the latest. */
+export const bestCheckpoint = (totals: RunTotals): number | undefined => bestStanding(totals)?.[3];
 
-  /** The checkpoint with the most checks passed, then the most criteria met, then the best score if one is aimed at, then the latest. */
-  get best(): number | undefined {
-    return this.#best()?.[3];
-  }
+function addVerdict(totals: RunTotals, verdict: EventOf<'verdict'>, { targetScore }: Settings): void {
+  const { criteria, total, lesson, findings } = verdict;
+  const { points, latest } = totals;
+  totals.verdict = verdict;
+  if (total !== undefined) totals.scores = [...totals.scores, total].slice(-KEPT_SCORES);
+  for (const point of lesson ? [lesson] : findings.flatMap(({ id, problem }) => (id ? problem : [])))
+    if (points.size < KEPT_POINTS) points.add(point);
+  if (latest) [latest[1], latest[2]] = [criteria.filter(({ met }) => met).length, (targetScore && total) ?? 0];
+}
 
-  msUntil(now: number): number {
-    return this.ms + now - (this.#lastAt ?? now);
-  }
+export function addToTotals(totals: RunTotals, event: DurableEvent, settings: Settings): void {
+  if (event.type === 'run.started') totals.ms = event.planningMs ?? 0;
+  else if (event.type !== 'run.resumed') totals.ms = msUntil(totals, event.at);
+  totals.lastAt = event.at;
+  if (event.type === 'turn.ended' || event.type === 'turn.failed') totals.usage = addUsage(totals.usage, event.usage);
+  if (event.lane !== undefined) return;
 
-  add(event: DurableEvent): void {
-    if (event.type !== 'run.resumed') this.ms = this.msUntil(event.at);
-    this.#lastAt = event.at;
-    if (event.type === 'turn.ended' || event.type === 'turn.failed') this.usage = addUsage(this.usage, event.usage);
-    if (event.lane === undefined) this.#addOnMainLane(event);
-    else if ('tree' in event && event.tree) this.laneTrees.set(event.lane, event.tree);
+  if (event.type === 'turn.ended' && event.role === 'worker') totals.reply = event.reply;
+  if (event.type === 'checkpoint') {
+    if (event.changed.length > 0) totals.reply = undefined;
+    [totals.bestBefore, totals.latest] = [bestStanding(totals), [0, 0, 0, event.iteration]];
   }
-
-  #addOnMainLane(event: DurableEvent): void {
-    applyOwnership(this.files, event);
-    if ('tree' in event && event.type !== 'lane.ended') this.tree = event.tree ?? this.tree;
-    switch (event.type) {
-      case 'run.started':
-      case 'run.resumed':
-        this.settings = event.settings;
-        this.ended = undefined;
-        this.head = event.head ?? this.head;
-        if (event.type === 'run.started') [this.startedAt, this.ms] = [event.at, event.planningMs ?? 0];
-        break;
-      case 'message':
-        this.unread = {
-          notes: [...this.unread.notes, ...event.notes],
-          checks: [...this.unread.checks, ...event.checks],
-        };
-        break;
-      case 'amendment':
-        this.unread = { notes: [], checks: [] };
-        break;
-      case 'iteration.started':
-        this.iterations = event.iteration;
-        this.turnStartTree = event.tree;
-        break;
-      case 'turn.ended':
-        if (event.role === 'worker') this.reply = event.reply;
-        break;
-      case 'checkpoint':
-        this.firstTree ??= event.tree;
-        if (event.changed.length > 0) this.reply = undefined;
-        this.#bestBefore = this.#best();
-        this.#latest = [0, 0, 0, event.iteration];
-        break;
-      case 'checks.ended':
-        this.#addChecks(event.iteration, event.results);
-        break;
-      case 'preview':
-        if (event.key !== undefined) this.#addChecks(event.iteration, [...this.checks, pageAsCheck(event)]);
-        break;
-      case 'verdict':
-        this.#addVerdict(event);
-        break;
-      case 'run.ended':
-        this.ended = event;
-        this.unread = event.unread ?? this.unread;
-        break;
-    }
-  }
-
-  #addChecks(iteration: number, results: CheckResult[]): void {
-    this.checks = results;
-    this.#latest = [results.filter(({ status }) => status === 'passed').length, 0, 0, iteration];
-  }
-
-  #addVerdict(verdict: EventOf<'verdict'>): void {
-    const { criteria, total, lesson, findings } = verdict;
-    this.verdict = verdict;
-    if (total !== undefined) this.scores = [...this.scores, total].slice(-KEPT_SCORES);
-    const points = lesson ? [lesson] : findings.flatMap(({ id, problem }) => (id ? problem : []));
-    for (const point of points) if (this.points.size < KEPT_POINTS) this.points.add(point);
-    if (!this.#latest) return;
-    this.#latest[1] = criteria.filter(({ met }) => met).length;
-    if (this.settings.targetScore !== undefined) this.#latest[2] = total ?? 0;
-  }
-
-  #best(): Standing | undefined {
-    return this.#bestBefore && !(this.#latest && outranks(this.#latest, this.#bestBefore))
-      ? this.#bestBefore
-      : this.#latest;
-  }
+  if (event.type === 'checks.ended')
+    totals.latest = [event.results.filter(({ status }) => status === 'passed').length, 0, 0, event.iteration];
+  if (event.type === 'preview' && event.tree && !event.problem && totals.latest) totals.latest[0]++;
+  if (event.type === 'verdict') addVerdict(totals, event, settings);
 }

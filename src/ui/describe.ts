@@ -78,7 +78,7 @@ export function describe(event: ForgeEvent, t: Catalogue, dir: string): Line[] {
     case 'preview':
       return [
         ...visitLines(event, t).map((text) => line('quiet', text)),
-        ...(event.problem && event.key ? [line('bad', shorten(event.problem, MAX_TITLE_CHARS))] : []),
+        ...(event.problem && event.tree ? [line('bad', shorten(event.problem, MAX_TITLE_CHARS))] : []),
       ];
     case 'sources':
       return [line('quiet', t.preview.searched(event.query, event.sources.length))];

@@ -23,7 +23,7 @@ describe.each(CLIS)('%s', (backend) => {
       await expect.poll(() => readdirSync(dir).sort(), SOON).toEqual(['.git', 'started']);
       await expect
         .poll(() => readdirSync(join(home, '.local/state'), { recursive: true }).join(), SOON)
-        .not.toContain('handouts');
+        .not.toContain('prompts-');
     },
   );
 

@@ -163,7 +163,9 @@ describe.each(CLIS)('%s', (backend) => {
     });
     const { events, ended } = await run(['Tidy up', '-b', backend, '--check', 'env | grep API_KEY; test -f new']);
     const folder = join(dir, '.git/agentforge/runs', ended.run);
-    const stored = readdirSync(folder).map((name) => readFileSync(join(folder, name), 'utf8'));
+    const stored = readdirSync(folder)
+      .filter((name) => name !== 'running')
+      .map((name) => readFileSync(join(folder, name), 'utf8'));
 
     expect(stored).toHaveLength(2);
     for (const text of [...stored, JSON.stringify(events)]) {

@@ -114,6 +114,13 @@ test('a check that waits for input or never ends cannot hang the run', async () 
   expect(survivors()).toEqual([]);
 });
 
+test('a check sees no colour variable that the user did not set, and its colours are dropped', async () => {
+  const { run } = setUpFake({});
+  const { of } = await run({ maxIterations: 1, check: [String.raw`printf '\033[31m[%s]' "$NO_COLOR"; false`] });
+
+  expect(of('checks.ended')[0].results[0].output).toBe('[]');
+});
+
 test('long output is cut, named as cut, and can be read in full', async () => {
   const readsTheRest = ({ prompt, sh }) =>
     sh(`grep -x 30000 '${/the whole text is in (.*)\]/.exec(prompt)[1]}' > found`);

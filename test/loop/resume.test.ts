@@ -13,7 +13,7 @@ const spends = (tokens: number) => (turn) => {
 };
 const journalOf = (dir: string, run: string) => join(dir, '.git/agentforge/runs', run, 'journal.jsonl');
 
-test("resume keeps the settings, ledger, conversation and totals, takes a raised limit, and keeps the user's edits", async () => {
+test("resume keeps the settings, findings, conversation and totals, takes a raised limit, and keeps the user's edits", async () => {
   const { run, resume, write, read, callsTo, prompts } = setUpFake({
     worker: spends(100),
     evaluator: [improve('First problem'), DONE],

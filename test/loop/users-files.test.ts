@@ -38,7 +38,7 @@ describe('HEAD', () => {
 
   test.each([
     ['a commit', ['commit --allow-empty -m More']],
-    ['an amended commit', ['commit --amend -m Reworded']],
+    ['an amended commit', ['commit --amend -m Reworded', 'reflog expire --expire=now --all', 'gc --prune=now']],
     ['a switch there and back', ['switch other', 'switch main']],
   ])('%s of the user is ordinary', async (_, commands) => {
     const { git, resume } = await stoppedRun();

@@ -53,7 +53,7 @@ test('a key that is streamed in pieces is still concealed, and no other text is 
         .flatMap((event) => words.pass({ ...event, role: 'worker', at: 0 } as any))
         .map((event: any) => secrets.conceal(event.text ?? ''));
       expect(shown.join('')).toBe(`${before}[redacted $MY_TOKEN]${after}`);
-      expect(secrets.reveal(shown.join(''))).toBe(text);
+      expect(secrets.reveal({ type: 'message', notes: [shown.join('')] } as any, new Map()).notes).toEqual([text]);
     }),
   ));
 

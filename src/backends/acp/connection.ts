@@ -43,9 +43,9 @@ export interface AcpAgent {
   model?: string;
 }
 
-function answerPermission({ access }: RoleSetup, params: unknown): object {
+function answerPermission({ tools }: RoleSetup, params: unknown): object {
   const { toolCall, options = [] } = permissionSchema.safeParse(params).data ?? {};
-  const allowed = access === 'write' || toolCall?.kind === 'read' || toolCall?.kind === 'search';
+  const allowed = tools === 'all' || toolCall?.kind === 'read' || toolCall?.kind === 'search';
   const option = options.find(({ kind }) => kind === (allowed ? 'allow_once' : 'reject_once'));
   return { outcome: option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' } };
 }
@@ -76,7 +76,7 @@ async function openSession(
 }
 
 export function connectAcp(setup: RoleSetup, agent: AcpAgent): Connection {
-  const writes = setup.access === 'write';
+  const { keepsConversation } = setup;
   const answer = (method: string, params: unknown) =>
     method === 'session/request_permission' ? answerPermission(setup, params) : undefined;
   const shared = new SharedPeer({
@@ -89,7 +89,7 @@ export function connectAcp(setup: RoleSetup, agent: AcpAgent): Connection {
         takesImagesSchema,
       );
       // Only opening a session shows whether there is a login.
-      if (!writes) await openSession(peer, setup, agent.model);
+      if (!keepsConversation) await openSession(peer, setup, agent.model);
       return { payer: await agent.payer(), takesImages };
     },
   });
@@ -98,7 +98,7 @@ export function connectAcp(setup: RoleSetup, agent: AcpAgent): Connection {
     const { peer, greeting } = await shared.borrow();
     const { payer, takesImages } = greeting;
     // A session lists the project's files as it opens, so a role that judges opens its session when it is asked.
-    let sessionId = writes ? await openSession(peer, setup, agent.model, resume) : undefined;
+    let sessionId = keepsConversation ? await openSession(peer, setup, agent.model, resume) : undefined;
     let preamble = resume ? '' : agent.preamble;
     let busy = false;
 
@@ -126,7 +126,12 @@ export function connectAcp(setup: RoleSetup, agent: AcpAgent): Connection {
       if (stopReason === 'max_tokens') throw new TurnFailure(reader.finalMessage ? 'cut-off' : 'overflow', stopReason);
       return reader.finalMessage;
     };
-    return { id: sessionId ?? '', payer, turn, close: async () => (busy || writes ? peer.stop() : undefined) };
+    return {
+      id: sessionId ?? '',
+      payer,
+      turn,
+      close: async () => (busy || keepsConversation ? peer.stop() : undefined),
+    };
   }
 
   async function models(): Promise<string[]> {

@@ -21,13 +21,13 @@ const WRITING_TOOLS = ['Write', 'Edit'];
 
 function permits(
   { cwd, tool_name: tool, tool_input: input }: ToolUse,
-  { access, policy, sandbox, processes, research }: RoleSetup,
+  { tools, policy, sandbox, processes, research }: RoleSetup,
 ): boolean {
-  if (access === 'write' && !sandbox.enabled) return true;
+  if (tools === 'all' && !sandbox.enabled) return true;
   const pathAccess = () =>
     accessTo(policy, resolveTyped(String(input.file_path ?? input.path ?? '.').trim(), cwd, processes.env));
   if (READING_TOOLS.includes(tool)) return pathAccess() !== 'none';
-  if (access === 'read') return tool === 'StructuredOutput' || (research && tool === 'WebSearch');
+  if (tools === 'reading') return tool === 'StructuredOutput' || (research && tool === 'WebSearch');
   return !WRITING_TOOLS.includes(tool) || pathAccess() === 'write';
 }
 

@@ -123,7 +123,7 @@ export const claude: Backend = {
   connect(setup) {
     let files: LaunchFiles | undefined;
     const open = async (resume?: string): ReturnType<typeof openConversation> => {
-      const whereabouts = setup.access === 'read' ? `\n\nThe project is in ${setup.dir}` : '';
+      const whereabouts = setup.tools === 'reading' ? `\n\nThe project is in ${setup.dir}` : '';
       files ??= await writeLaunchFiles(setup, {
         'system.md': systemText(setup, 'CLAUDE') + whereabouts,
         confine: confineScript(setup),

@@ -34,36 +34,23 @@ export function claudeLaunch(
   files: LaunchFiles,
   session: { id: string; resumed: boolean },
 ): CliLaunch {
-  const { access, model, effort, schema, sandbox, policy } = setup;
-  const writes = access === 'write';
+  const { tools, keepsConversation, model, effort, schema, sandbox, policy } = setup;
+  const hasAllTools = tools === 'all';
   const env = {
     CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
     CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
     CLAUDE_CODE_MAX_RETRIES: '2',
-    ...(writes && sandbox.enabled && { CLAUDE_CODE_SHELL_PREFIX: files.confine }),
+    ...(hasAllTools && sandbox.enabled && { CLAUDE_CODE_SHELL_PREFIX: files.confine }),
     // A git status read at launch would be stale by the time that this process is asked to judge.
-    ...(!writes && { CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: '1' }),
+    ...(!hasAllTools && { CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: '1' }),
     // These would follow the prompt, where no cache reaches. The system prompt names the folder.
-    ...(!writes && { CLAUDE_CODE_DISABLE_ENVIRONMENT_INFO: '1', CLAUDE_CODE_DISABLE_CURRENT_DATE: '1' }),
+    ...(!hasAllTools && { CLAUDE_CODE_DISABLE_ENVIRONMENT_INFO: '1', CLAUDE_CODE_DISABLE_CURRENT_DATE: '1' }),
   };
   // Repeated as settings, which outrank an `env` block in the user's own.
-  const settings = { env, sandbox: { enabled: false }, ...(!writes && { disableAllHooks: true }) };
-  const roleArgs = writes
-    ? [
-        '--tools',
-        'Bash,Read,Edit,Write,Glob,Grep',
-        '--append-system-prompt-file',
-        files['system.md'],
-        session.resumed ? '--resume' : '--session-id',
-        session.id,
-      ]
-    : [
-        '--tools',
-        `Read,Glob,Grep${setup.research ? ',WebSearch' : ''}`,
-        '--system-prompt-file',
-        files['system.md'],
-        '--no-session-persistence',
-      ];
+  const settings = { env, sandbox: { enabled: false }, ...(!hasAllTools && { disableAllHooks: true }) };
+  const toolArgs = hasAllTools
+    ? ['--tools', 'Bash,Read,Edit,Write,Glob,Grep', '--append-system-prompt-file']
+    : ['--tools', `Read,Glob,Grep${setup.research ? ',WebSearch' : ''}`, '--system-prompt-file'];
 
   return {
     file: 'claude',
@@ -71,8 +58,12 @@ export function claudeLaunch(
     args: [
       ...STREAMING,
       ...UNATTENDED,
-      ...roleArgs,
-      ...(writes && policy.network ? [] : ['--strict-mcp-config']),
+      ...toolArgs,
+      files['system.md'],
+      ...(keepsConversation
+        ? [session.resumed ? '--resume' : '--session-id', session.id]
+        : ['--no-session-persistence']),
+      ...(hasAllTools && policy.network ? [] : ['--strict-mcp-config']),
       ...['--settings', JSON.stringify({ ...settings, permissions: { deny: readDenials(setup) } })],
       ...(schema ? ['--json-schema', JSON.stringify(toJsonSchema(schema, 'lenient'))] : []),
       ...(model ? [`--model=${model}`] : []),

@@ -70,7 +70,7 @@ function converse(peer: RpcPeer, setup: RoleSetup, threadId: string): Pick<Conve
       return text;
     },
     // An interrupt would leave the running command alive, so a turn is ended by ending the process.
-    close: async () => (busy || setup.access === 'write' ? peer.stop() : undefined),
+    close: async () => (busy || setup.keepsConversation ? peer.stop() : undefined),
   };
 }
 
@@ -82,7 +82,7 @@ function connect(setup: RoleSetup): Connection {
   const shared = new SharedPeer({
     maxUses: THREADS_PER_PROCESS,
     async start() {
-      sealedFolder ??= await mkdtemp(join(setup.handouts, 'sealed-'));
+      sealedFolder ??= await mkdtemp(join(setup.promptFolder, 'sealed-'));
       return startRpc(codexLaunch(setup, sealedFolder), setup, {
         failureOf: ({ message }) => new TurnFailure('flag', `codex: ${message}`),
       });

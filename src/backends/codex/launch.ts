@@ -76,7 +76,7 @@ export interface UserConfig {
 
 /** Settings go with the thread, where a key that this codex does not know is ignored and not fatal. */
 export function threadParams(setup: RoleSetup, user: UserConfig): object {
-  const { dir, access, model, policy } = setup;
+  const { dir, tools, keepsConversation, model, policy } = setup;
   const text = systemText(setup, 'AGENTS');
   // MCP servers and web search act outside the sandbox.
   const servers = Object.fromEntries(Object.keys(user.mcp_servers ?? {}).map((name) => [name, { enabled: false }]));
@@ -87,10 +87,10 @@ export function threadParams(setup: RoleSetup, user: UserConfig): object {
     features: {
       ...UNATTENDED_FEATURES,
       ...(!policy.network && off('apps', 'plugins')),
-      ...(access === 'read' && READING_FEATURES),
+      ...(tools === 'reading' && READING_FEATURES),
     },
     ...(!policy.network && { mcp_servers: servers, web_search: setup.research ? 'live' : 'disabled' }),
-    ...(access === 'read' && {
+    ...(tools === 'reading' && {
       notify: [],
       skills: { include_instructions: false },
       include_permissions_instructions: false,
@@ -101,9 +101,10 @@ export function threadParams(setup: RoleSetup, user: UserConfig): object {
     model,
     approvalPolicy: 'never',
     config,
+    ...(!keepsConversation && { ephemeral: true }),
     ...(!isConfined(setup) && { sandbox: 'danger-full-access' }),
   };
-  if (access === 'read') return { ...common, ephemeral: true, baseInstructions: text };
+  if (tools === 'reading') return { ...common, baseInstructions: text };
   return {
     ...common,
     developerInstructions: [user.developer_instructions, text].filter(Boolean).join('\n\n') || undefined,

@@ -28,9 +28,8 @@ async function readDotEnv(env: NodeJS.ProcessEnv): Promise<NodeJS.ProcessEnv> {
 }
 
 async function preparePlaces(setup: RoleSetup): Promise<GeminiPlaces> {
-  const { processes, state, handouts, access } = setup;
-  // Only the Worker's conversations are ever continued.
-  const home = access === 'write' ? join(state, 'gemini') : await mkdtemp(join(handouts, 'gemini-'));
+  const { processes, state, promptFolder, keepsConversation } = setup;
+  const home = keepsConversation ? join(state, 'gemini') : await mkdtemp(join(promptFolder, 'gemini-'));
   return {
     home,
     // Its temp folder matters too: after an API error, gemini dumps the conversation there, readable by all.
@@ -58,7 +57,7 @@ export const gemini: Backend = {
     const { env } = setup.processes;
     let places: GeminiPlaces | undefined;
     return connectAcp(setup, {
-      preamble: setup.access === 'write' ? [setup.system, unreadInstructions(setup)].filter(Boolean).join('\n\n') : '',
+      preamble: setup.tools === 'all' ? [setup.system, unreadInstructions(setup)].filter(Boolean).join('\n\n') : '',
       payer: () => payerOf(env),
       async launch() {
         places ??= await preparePlaces(setup);

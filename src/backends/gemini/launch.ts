@@ -14,12 +14,12 @@ export interface GeminiPlaces {
   usesVertex: boolean;
 }
 
-const rule = (tools: string | string[], decision: string, priority: number): string =>
-  `[[rule]]\ntoolName = ${JSON.stringify(tools)}\ndecision = "${decision}"\npriority = ${priority}\n`;
+const rule = (names: string | string[], decision: string, priority: number): string =>
+  `[[rule]]\ntoolName = ${JSON.stringify(names)}\ndecision = "${decision}"\npriority = ${priority}\n`;
 
 /** In plan mode a Worker would ask for approval and do nothing, and a reader could leave it for full access. */
-export const toolPolicy = ({ access, research }: RoleSetup): string =>
-  access === 'write'
+export const toolPolicy = ({ tools, research }: RoleSetup): string =>
+  tools === 'all'
     ? rule(['enter_plan_mode', 'exit_plan_mode'], 'deny', 900)
     : rule('*', 'deny', 900) +
       rule(['read_file', 'glob', 'grep_search', ...(research ? ['google_web_search'] : [])], 'allow', 910);
@@ -35,18 +35,18 @@ function processPolicy({ processes: { env } }: RoleSetup, { confined, usesVertex
 }
 
 export function geminiLaunch(setup: RoleSetup, places: GeminiPlaces): CliLaunch {
-  const { access, model, handouts, processes } = setup;
+  const { tools, model, promptFolder, processes } = setup;
   const { home, confined, files, dotEnv } = places;
   const roleEnv =
-    access === 'write'
+    tools === 'all'
       ? { GEMINI_CLI_TRUST_WORKSPACE: 'false', GEMINI_SYSTEM_MD: processes.env.GEMINI_SYSTEM_MD ?? '0' }
       : { GEMINI_RESTRICTED_MODE: 'true', GEMINI_CLI_TRUST_WORKSPACE: undefined, GEMINI_SYSTEM_MD: files['system.md'] };
   return {
     file: 'gemini',
     args: [
       ...['--acp', '--admin-policy', files['policy.toml']],
-      ...(access === 'write' ? ['--skip-trust', '--approval-mode', 'yolo'] : ['--approval-mode', 'default']),
-      ...['--include-directories', handouts],
+      ...(tools === 'all' ? ['--skip-trust', '--approval-mode', 'yolo'] : ['--approval-mode', 'default']),
+      ...['--include-directories', promptFolder],
       ...(model ? [`--model=${model}`] : []),
     ],
     env: {

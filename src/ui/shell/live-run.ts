@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { type Deferred, deferred } from '../../deferred.ts';
 import type { ForgeEvent } from '../../events.ts';
 import { shellCommands, slashCommands } from '../../report/summary.ts';
-import { Inbox } from '../../run/control.ts';
+import { RunControl } from '../../run/control.ts';
 import type { RunOptions } from '../../run/options.ts';
 import { paint, paintSummary } from '../paint.ts';
 import { layOut } from '../panes/layout.ts';
@@ -15,9 +15,9 @@ const KEPT_PANE_ROWS = 16;
 
 /** A run on screen: its panes, and the user's ways to steer it. */
 export class LiveRun {
-  readonly inbox = new Inbox();
+  readonly control = new RunControl();
   readonly view: RunView;
-  readonly #stopper = new AbortController();
+  isStopping = false;
   #question: Deferred<string | undefined> | undefined;
 
   constructor(
@@ -27,17 +27,13 @@ export class LiveRun {
     this.view = new RunView(resolve(dir));
   }
 
-  get isStopping(): boolean {
-    return this.#stopper.signal.aborted;
-  }
-
   get isAsking(): boolean {
     return this.#question !== undefined;
   }
 
   /** Shows the run until it ends, and leaves its last panes and its summary on the main screen. */
   async watch(start: RunStarter, spellCommands: 'slash' | 'shell'): ReturnType<RunStarter> {
-    const { shell, view, inbox } = this;
+    const { shell, view, control } = this;
     const { screen, chalk } = shell;
     const ask: RunOptions['ask'] = process.stdin.isTTY ? (question, signal) => this.ask(question, signal) : undefined;
     const clock = setInterval(() => screen.drawSoon(), 1000);
@@ -46,8 +42,7 @@ export class LiveRun {
     const ended = await start({
       dir: this.dir,
       onEvent: (event) => this.#show(event),
-      signal: this.#stopper.signal,
-      inbox,
+      inbox: control,
       ask,
     }).finally(() => {
       clearInterval(clock);
@@ -79,10 +74,14 @@ export class LiveRun {
   }
 
   render(columns: number, rows: number): string[] {
-    const { view, inbox } = this;
+    const { view, control } = this;
     const { t, chalk } = this.shell;
     const scrolled = view.left.pane.isScrolled || view.right.pane.isScrolled;
-    const states = [this.isStopping && t.shell.stopping, inbox.paused && t.shell.paused, scrolled && t.shell.scrolled];
+    const states = [
+      this.isStopping && t.shell.stopping,
+      control.paused && t.shell.paused,
+      scrolled && t.shell.scrolled,
+    ];
     return layOut(view, [...states.filter(Boolean), view.status(t)].join(' · '), { columns, rows, t, chalk });
   }
 
@@ -90,7 +89,7 @@ export class LiveRun {
   say(text: string): void {
     this.view.left.pane.add({ tone: 'heading', text: this.#question ? `> ${text}` : this.shell.t.shell.queued(text) });
     if (this.#question) this.#question.resolve(text);
-    else this.inbox.note(text);
+    else this.control.note(text);
   }
 
   scroll(pages: number): void {
@@ -99,7 +98,8 @@ export class LiveRun {
   }
 
   stop(): void {
-    this.#stopper.abort();
+    this.isStopping = true;
+    this.control.stop();
     this.#question?.resolve(undefined);
   }
 

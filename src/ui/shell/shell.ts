@@ -176,7 +176,7 @@ export class Shell {
     else if (live && matchesKey(key, 'pageDown')) live.scroll(-1);
     else if (live && matchesKey(key, 'escape') && !prompt.isCompleting) {
       prompt.type('\r');
-      live.inbox.interrupt();
+      live.control.interrupt();
     } else prompt.type(key);
     this.screen.draw();
   }

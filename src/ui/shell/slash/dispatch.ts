@@ -13,7 +13,7 @@ const COMMANDS: Record<keyof Catalogue['shell']['commands'], SlashCommand> = {
   diff,
   rollback: whenIdle(rollback),
   resume: (shell, answer) =>
-    shell.live?.inbox.paused ? shell.live.inbox.setPaused(false) : whenIdle(resume)(shell, answer),
+    shell.live?.control.paused ? shell.live.control.setPaused(false) : whenIdle(resume)(shell, answer),
   model: perRole('workerModel', 'evalModel'),
   backend,
   mode: setting('mode'),
@@ -24,7 +24,7 @@ const COMMANDS: Record<keyof Catalogue['shell']['commands'], SlashCommand> = {
   show,
   export: exportReport,
   lang: setting('lang'),
-  pause: (shell) => liveRunOf(shell).inbox.setPaused(!shell.live?.inbox.paused),
+  pause: (shell) => liveRunOf(shell).control.setPaused(!shell.live?.control.paused),
   stop: (shell) => liveRunOf(shell).stop(),
   new: whenIdle(startAfresh),
   demo: whenIdle(demo),

@@ -72,7 +72,7 @@ export const check: SlashCommand = async (shell, command) => {
     shell.extraChecks = [];
     return change(shell, { noCheck: /off/i.test(command), check: [] });
   }
-  shell.live?.inbox.addCheck(command);
+  shell.live?.control.addCheck(command);
   const { noCheck } = await loadSettings(shell.settings, shell.dir, process.env);
   // With checks off, this is the only one. Otherwise it must not displace those that are found.
   if (noCheck) shell.settings = overlay(shell.settings, { check: [command], noCheck: false });

@@ -1,0 +1,58 @@
+import { mkdtemp, realpath } from 'node:fs/promises';
+import { join } from 'node:path';
+import { openEnvironment } from '../agents/environment.ts';
+import { runCheck } from '../checks/run.ts';
+import type { Settings } from '../config/settings.ts';
+import { RunStop } from '../errors.ts';
+import type { EventOf } from '../events.ts';
+import { checkOutCopy, uncheckpointedPaths } from '../git/copy.ts';
+import { CheckpointRefs } from '../git/refs.ts';
+import { removeAll } from '../git/remove.ts';
+import { openWorkspace } from '../git/workspace.ts';
+import { clip } from '../text/clip.ts';
+import type { WorkFolder } from './loop-context.ts';
+
+const MAX_SETUP_OUTPUT_CHARS = 600;
+
+export interface CopyRequest {
+  project: WorkFolder;
+  start: Pick<EventOf<'run.started'>, 'run' | 'ignored'>;
+  settings: Settings;
+  signal: AbortSignal;
+  /** Unique in the run. Its checkpoints are filed under it. */
+  name: string;
+  /** The tree that its files hold, and the one that its own `git diff` compares them with. */
+  tree: string;
+  base: string;
+}
+
+/** Checks a tree out where its writes reach nothing of the user's, with the project's dependencies, for as long as `work` takes. */
+export async function withCopy<T>(request: CopyRequest, work: (copy: WorkFolder) => Promise<T>): Promise<T> {
+  const { project, start, settings, signal, name, tree, base } = request;
+  const { setup, checkTimeout } = settings;
+  const root = await realpath(await mkdtemp(join(project.environment.state, `${name}-`)));
+  project.environment.processes.discardAtEnd(root);
+  try {
+    const refs = new CheckpointRefs(project.repository, `${start.run}/${name}`);
+    const carried = await uncheckpointedPaths(project.repository, setup === undefined);
+    const repository = await checkOutCopy(project.repository, refs.objects.folder, root, { base, now: tree }, carried);
+    const workspace = await openWorkspace(repository, refs, start.ignored);
+    const environment = await openEnvironment({
+      ...project.environment,
+      settings,
+      root,
+      dir: workspace.dir,
+      readOnly: workspace.gitPaths,
+      name: join(start.run, name),
+    });
+    if (setup !== undefined) {
+      const runner = { ...environment, policy: environment.policies.write, timeoutMs: checkTimeout, signal };
+      const { status, output } = await runCheck(setup, runner);
+      if (status !== 'passed')
+        throw new RunStop('failed', (t) => t.modes.setupFailed(setup, clip(output, MAX_SETUP_OUTPUT_CHARS)));
+    }
+    return await work({ repository, workspace, environment });
+  } finally {
+    await removeAll(root).catch(() => {});
+  }
+}
