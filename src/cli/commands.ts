@@ -1,9 +1,5 @@
 import { OPTION_NAMES, RESUMABLE_OPTIONS } from '../config/options.ts';
-import type { Catalogue } from '../i18n/index.ts';
-import type { FlagName, Invocation } from './flags.ts';
-
-/** Does a command's work and returns the exit code. */
-export type Action = (invocation: Invocation, t: Catalogue) => Promise<number>;
+import type { Action, FlagName } from './flags.ts';
 
 export interface Command {
   /** How `--help` spells its operand, in brackets if it is optional. No command takes more than one. */

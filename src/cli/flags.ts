@@ -1,5 +1,6 @@
 import { OPTIONS, type Option, type OptionName } from '../config/options.ts';
 import type { SettingsLayer } from '../config/settings.ts';
+import type { Catalogue } from '../i18n/index.ts';
 
 /** Flags that say what a command acts on and how it prints. Unlike settings, they have no variable or config key. */
 const COMMAND_FLAGS = {
@@ -36,3 +37,6 @@ export interface Invocation {
   flags: CommandFlags;
   settings: SettingsLayer;
 }
+
+/** Does a command's work and returns the exit code. */
+export type Action = (invocation: Invocation, t: Catalogue) => Promise<number>;

@@ -23,7 +23,9 @@ function stoppingAtSignal<T>(t: Catalogue, control: RunControl, work: () => Prom
 export async function openShell({ flags: { dir = '.' }, settings }: Invocation, t: Catalogue): Promise<Shell> {
   const [{ Shell }, layers] = await Promise.all([import('../ui/shell/shell.ts'), readLayers(dir, process.env)]);
   const ascii = [...layers, settings].findLast((layer) => layer.ascii !== undefined)?.ascii ?? false;
-  return new Shell({ dir, t, ascii, settings });
+  const dispatch = async (shell: Shell, text: string): Promise<void> =>
+    (await import('../ui/shell/slash/dispatch.ts')).dispatch(shell, text);
+  return new Shell({ dir, t, ascii, settings, dispatch });
 }
 
 type Start = (options: RunOptions) => Promise<RunResult>;

@@ -1,9 +1,9 @@
-import { en } from './en/index.ts';
+import { type Catalogue, en } from './en/index.ts';
 import { ko } from './ko/index.ts';
 
 export const LANGUAGES = ['en', 'ko'] as const;
 export type Language = (typeof LANGUAGES)[number];
-export type Catalogue = typeof en;
+export type { Catalogue };
 
 /** Text that is put into words only once the reader's language is known. */
 export type Message = (t: Catalogue) => string;

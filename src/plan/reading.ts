@@ -1,6 +1,5 @@
 import { formatList } from '../i18n/format.ts';
 import type { Message } from '../i18n/index.ts';
-import type { Plan } from './plan-file.ts';
 
 /** How a plan's file was understood. Sections go by their headings. */
 export interface PlanReading {
@@ -15,6 +14,12 @@ export interface PlanReading {
   ticked: number;
   /** What stands under Checks and is no command. */
   notRun: string[];
+}
+
+interface ReadPlan {
+  criteria: string[];
+  checks: string[];
+  reading?: PlanReading;
 }
 
 const MAX_NAMES = 5;
@@ -32,7 +37,7 @@ function quoted(texts: string[]): string {
 }
 
 /** Says what was read, so that a misreading shows before the work starts. `undefined` for a plan that came from no file. */
-export function describeReading({ reading, criteria, checks }: Plan): Message | undefined {
+export function describeReading({ reading, criteria, checks }: ReadPlan): Message | undefined {
   if (!reading) return undefined;
   const { source, basis, ticked, criteriaFrom, checksFrom, outOfScope, background, notRun } = reading;
   // A run keeps one of each text.

@@ -1,6 +1,6 @@
 import { clean } from '../../operations/clean.ts';
 import { printLines } from '../../ui/text.ts';
-import type { Action } from '../commands.ts';
+import type { Action } from '../flags.ts';
 
 export const action: Action = async ({ flags }, t) => {
   const { dropped, kept, freed } = await clean(flags);

@@ -1,5 +1,5 @@
 import { demo } from '../../operations/demo/demo.ts';
-import type { Action } from '../commands.ts';
+import type { Action } from '../flags.ts';
 import { follow } from '../follow.ts';
 
 export const action: Action = async (invocation, t) => {

@@ -1,7 +1,7 @@
 import { diff } from '../../operations/checkpoints.ts';
 import { paintPatch } from '../../ui/paint.ts';
 import { colours } from '../../ui/text.ts';
-import type { Action } from '../commands.ts';
+import type { Action } from '../flags.ts';
 
 export const action: Action = async ({ flags, operands: [checkpoint] }) => {
   const patch = await diff(flags, checkpoint);

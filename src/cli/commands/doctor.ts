@@ -1,8 +1,8 @@
 import { doctor } from '../../operations/doctor.ts';
 import { diagnosisLines } from '../../ui/diagnoses.ts';
 import { printJson, printLines } from '../../ui/text.ts';
-import type { Action } from '../commands.ts';
 import { EXIT_CODES } from '../exit-codes.ts';
+import type { Action } from '../flags.ts';
 
 export const action: Action = async ({ flags }, t) => {
   const { ready, diagnoses } = await doctor(flags);

@@ -1,7 +1,7 @@
 import { importRun } from '../../operations/history.ts';
 import { shellCommands } from '../../report/summary.ts';
 import { printLines } from '../../ui/text.ts';
-import type { Action } from '../commands.ts';
+import type { Action } from '../flags.ts';
 
 export const action: Action = async ({ flags, operands: [path = ''] }, t) => {
   const run = await importRun(flags, path);

@@ -1,6 +1,6 @@
 import { lessonsOf } from '../../operations/history.ts';
 import { oneLine, printJson, printLines } from '../../ui/text.ts';
-import type { Action } from '../commands.ts';
+import type { Action } from '../flags.ts';
 
 export const action: Action = async ({ flags }, t) => {
   const lessons = await lessonsOf(flags);

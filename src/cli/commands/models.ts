@@ -1,6 +1,6 @@
 import { listModels } from '../../operations/providers.ts';
 import { printJson, printLines } from '../../ui/text.ts';
-import type { Action } from '../commands.ts';
+import type { Action } from '../flags.ts';
 
 export const action: Action = async ({ flags, settings, operands: [backend = settings.backend] }, t) => {
   const models = await listModels({ dir: flags.dir, settings: { ...settings, backend } });

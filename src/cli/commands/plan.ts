@@ -4,8 +4,8 @@ import { formatPlan } from '../../plan/plan-file.ts';
 import { ensureWritable, saveOutput } from '../../run/save-output.ts';
 import { planInTerminal } from '../../ui/plan-dialogue.ts';
 import { printJson, printLines } from '../../ui/text.ts';
-import type { Action } from '../commands.ts';
 import { EXIT_CODES } from '../exit-codes.ts';
+import type { Action } from '../flags.ts';
 import { follow, hasScreen } from '../follow.ts';
 import { readGoal } from '../goal.ts';
 

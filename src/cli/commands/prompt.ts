@@ -1,7 +1,7 @@
 import which from 'which';
 import { readLayers } from '../../config/layers.ts';
 import { resolveProjectDir } from '../../config/paths.ts';
-import type { Action } from '../commands.ts';
+import type { Action } from '../flags.ts';
 import { openShell } from '../follow.ts';
 
 /** Looks only at PATH, since starting a CLI to see its login would hold up the prompt. The first goal finds that out. */

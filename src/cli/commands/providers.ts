@@ -1,6 +1,6 @@
 import { listProviders } from '../../operations/providers.ts';
 import { printJson, printLines } from '../../ui/text.ts';
-import type { Action } from '../commands.ts';
+import type { Action } from '../flags.ts';
 
 export const action: Action = async ({ flags }, t) => {
   const providers = await listProviders(flags);

@@ -1,5 +1,5 @@
 import { resume } from '../../operations/resume.ts';
-import type { Action } from '../commands.ts';
+import type { Action } from '../flags.ts';
 import { follow } from '../follow.ts';
 
 export const action: Action = (invocation, t) => {

@@ -1,7 +1,7 @@
 import { readUserFile } from '../../config/user-text.ts';
 import { UsageError } from '../../errors.ts';
 import type { Plan } from '../../plan/plan-file.ts';
-import type { Action } from '../commands.ts';
+import type { Action } from '../flags.ts';
 import { follow, hasScreen } from '../follow.ts';
 import { readGoal } from '../goal.ts';
 

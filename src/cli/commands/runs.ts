@@ -1,7 +1,7 @@
 import { listRuns } from '../../operations/history.ts';
 import { runListLines } from '../../ui/history-lines.ts';
 import { printJson, printLines } from '../../ui/text.ts';
-import type { Action } from '../commands.ts';
+import type { Action } from '../flags.ts';
 
 export const action: Action = async ({ flags }, t) => {
   const runs = await listRuns(flags);

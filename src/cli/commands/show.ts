@@ -1,7 +1,7 @@
 import { showRun } from '../../operations/history.ts';
 import { reportLines } from '../../ui/history-lines.ts';
 import { colours, printJson } from '../../ui/text.ts';
-import type { Action } from '../commands.ts';
+import type { Action } from '../flags.ts';
 
 export const action: Action = async ({ flags, operands: [run = flags.run] }, t) => {
   const report = await showRun({ ...flags, run });

@@ -5,7 +5,7 @@ import type { Catalogue } from '../../i18n/index.ts';
 import { listProviders } from '../../operations/providers.ts';
 import { write } from '../../operations/write.ts';
 import { unlessCancelled } from '../../ui/questions.ts';
-import type { Action } from '../commands.ts';
+import type { Action } from '../flags.ts';
 import { follow } from '../follow.ts';
 import { readGoal } from '../goal.ts';
 

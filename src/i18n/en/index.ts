@@ -34,3 +34,5 @@ export const en = {
   modes,
   preview,
 };
+
+export type Catalogue = typeof en;

@@ -1,5 +1,5 @@
+import type { Catalogue } from '../en/index.ts';
 import { formatList } from '../format.ts';
-import type { Catalogue } from '../index.ts';
 
 export const api: Catalogue['api'] = {
   ready: '준비됨',

@@ -1,6 +1,6 @@
 import { formatBytes } from '../bytes.ts';
+import type { Catalogue } from '../en/index.ts';
 import { formatList } from '../format.ts';
-import type { Catalogue } from '../index.ts';
 
 export const history: Catalogue['history'] = {
   noRuns: (dir) => `${dir}에 실행 기록이 없습니다. 새로 실행하거나 -d로 다른 폴더를 지정하세요.`,

@@ -1,4 +1,4 @@
-import type { Catalogue } from '../index.ts';
+import type { Catalogue } from '../en/index.ts';
 import { api, write } from './api.ts';
 import { help, usage } from './cli.ts';
 import { history } from './history.ts';

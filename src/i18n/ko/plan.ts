@@ -1,5 +1,5 @@
+import type { Catalogue } from '../en/index.ts';
 import { shellWord } from '../format.ts';
-import type { Catalogue } from '../index.ts';
 
 const from = (sections: string): string => (sections ? `${sections}에서 ` : '');
 

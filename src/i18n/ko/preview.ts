@@ -1,4 +1,4 @@
-import type { Catalogue } from '../index.ts';
+import type { Catalogue } from '../en/index.ts';
 
 export const preview: Catalogue['preview'] = {
   noBrowser: (program) =>

@@ -1,6 +1,6 @@
+import type { Catalogue } from '../en/index.ts';
 import type { Failure } from '../en/run.ts';
 import { formatDuration, formatList, shellWord } from '../format.ts';
-import type { Catalogue } from '../index.ts';
 
 export const run: Catalogue['run'] = {
   role: {

@@ -1,4 +1,4 @@
-import type { Catalogue } from '../index.ts';
+import type { Catalogue } from '../en/index.ts';
 
 export const shell: Catalogue['shell'] = {
   welcome: (dir) => `AgentForge (${dir}). 목표를 입력하세요. 명령은 / 로 시작합니다.`,

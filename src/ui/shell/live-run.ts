@@ -1,14 +1,25 @@
 import { resolve } from 'node:path';
+import type { ChalkInstance } from 'chalk';
 import { type Deferred, deferred } from '../../deferred.ts';
 import type { ForgeEvent } from '../../events.ts';
+import type { Catalogue } from '../../i18n/index.ts';
 import { shellCommands, slashCommands } from '../../report/summary.ts';
 import { RunControl } from '../../run/control.ts';
-import type { RunOptions } from '../../run/options.ts';
+import type { RunOptions, RunResult } from '../../run/options.ts';
 import { paint, paintSummary } from '../paint.ts';
 import { layOut } from '../panes/layout.ts';
 import { RunView } from '../panes/run-view.ts';
 import { catalogueAfter } from '../plain.ts';
-import type { RunStarter, Shell } from './shell.ts';
+import type { Screen } from '../terminal/screen.ts';
+
+export type RunStarter = (options: RunOptions) => Promise<RunResult>;
+
+/** What a run is shown on. A resumed run sets `t` to the language that it began in. */
+interface Display {
+  screen: Screen;
+  chalk: ChalkInstance;
+  t: Catalogue;
+}
 
 /** The panes that stay on the main screen afterwards leave room for the summary. */
 const KEPT_PANE_ROWS = 16;
@@ -21,7 +32,7 @@ export class LiveRun {
   #question: Deferred<string | undefined> | undefined;
 
   constructor(
-    private readonly shell: Shell,
+    private readonly display: Display,
     private readonly dir: string,
   ) {
     this.view = new RunView(resolve(dir));
@@ -33,8 +44,8 @@ export class LiveRun {
 
   /** Shows the run until it ends, and leaves its last panes and its summary on the main screen. */
   async watch(start: RunStarter, spellCommands: 'slash' | 'shell'): ReturnType<RunStarter> {
-    const { shell, view, control } = this;
-    const { screen, chalk } = shell;
+    const { display, view, control } = this;
+    const { screen, chalk } = display;
     const ask: RunOptions['ask'] = process.stdin.isTTY ? (question, signal) => this.ask(question, signal) : undefined;
     const clock = setInterval(() => screen.drawSoon(), 1000);
     screen.setFullScreen(true);
@@ -51,7 +62,7 @@ export class LiveRun {
       screen.setTitle('AgentForge');
     });
 
-    const { t } = shell;
+    const { t } = display;
     const spell = spellCommands === 'slash' ? slashCommands(this.dir) : shellCommands(ended.run, this.dir);
     for (const { pane } of [view.left, view.right]) pane.scroll(Number.NEGATIVE_INFINITY, 0);
     view.lanes.clear();
@@ -75,7 +86,7 @@ export class LiveRun {
 
   render(columns: number, rows: number): string[] {
     const { view, control } = this;
-    const { t, chalk } = this.shell;
+    const { t, chalk } = this.display;
     const scrolled = view.left.pane.isScrolled || view.right.pane.isScrolled;
     const states = [
       this.isStopping && t.shell.stopping,
@@ -87,13 +98,16 @@ export class LiveRun {
 
   /** Answers the open question, or else becomes a note for the Worker's next turn. */
   say(text: string): void {
-    this.view.left.pane.add({ tone: 'heading', text: this.#question ? `> ${text}` : this.shell.t.shell.queued(text) });
+    this.view.left.pane.add({
+      tone: 'heading',
+      text: this.#question ? `> ${text}` : this.display.t.shell.queued(text),
+    });
     if (this.#question) this.#question.resolve(text);
     else this.control.note(text);
   }
 
   scroll(pages: number): void {
-    const lines = Math.max(1, Math.floor(this.shell.screen.rows / 4));
+    const lines = Math.max(1, Math.floor(this.display.screen.rows / 4));
     for (const { pane } of [this.view.left, this.view.right]) pane.scroll(pages * lines, lines);
   }
 
@@ -104,16 +118,16 @@ export class LiveRun {
   }
 
   #show(event: ForgeEvent): void {
-    const { shell } = this;
-    shell.t = catalogueAfter(event, shell.t);
-    this.view.add(event, shell.t);
+    const { display } = this;
+    display.t = catalogueAfter(event, display.t);
+    this.view.add(event, display.t);
     if (event.type === 'iteration.started' && !event.lane)
-      shell.screen.setTitle(`AgentForge ${shell.t.run.iteration(event.iteration)}`);
-    shell.screen.drawSoon();
+      display.screen.setTitle(`AgentForge ${display.t.run.iteration(event.iteration)}`);
+    display.screen.drawSoon();
   }
 
   async ask(question: string, signal?: AbortSignal): Promise<string | undefined> {
-    const { screen, t } = this.shell;
+    const { screen, t } = this.display;
     // One question at a time: the run's own may still be open.
     while (this.#question) await this.#question.promise;
     if (this.isStopping || signal?.aborted) return undefined;

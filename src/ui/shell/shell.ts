@@ -2,17 +2,15 @@ import { resolve } from 'node:path';
 import type { SettingsLayer } from '../../config/settings.ts';
 import { explain } from '../../errors.ts';
 import type { Catalogue } from '../../i18n/index.ts';
-import type { RunOptions, RunResult } from '../../run/options.ts';
+import type { RunResult } from '../../run/options.ts';
 import type { Tone } from '../describe.ts';
 import { whileListening } from '../signals.ts';
 import { type Frame, Screen } from '../terminal/screen.ts';
 import { matchesKey } from '../terminal/toolkit.ts';
 import { colours, inert } from '../text.ts';
 import { completion } from './completion.ts';
-import type { LiveRun } from './live-run.ts';
+import type { LiveRun, RunStarter } from './live-run.ts';
 import { PromptLine } from './prompt-line.ts';
-
-export type RunStarter = (options: RunOptions) => Promise<RunResult>;
 
 const INTERRUPTED = 130;
 
@@ -25,6 +23,8 @@ export interface ShellOptions {
   ascii: boolean;
   /** From the command line. Slash commands change them for later runs. */
   settings: SettingsLayer;
+  /** Acts on a goal or a slash command. */
+  dispatch(shell: Shell, text: string): Promise<void>;
 }
 
 /** The interactive terminal: a prompt, and the panes while a run is under way. What it takes to run anything is loaded later. */
@@ -39,14 +39,15 @@ export class Shell {
   live: LiveRun | undefined;
   /** The run that a follow-up goal builds on. */
   last: { goal: string; ended: RunResult } | undefined;
+  readonly #dispatch: ShellOptions['dispatch'];
   readonly #prompt: PromptLine;
   #queue = Promise.resolve();
   #errand: AbortController | undefined;
   #warnedOfExit = false;
   #close: ((exitCode: number) => void) | undefined;
 
-  constructor({ dir, t, ascii, settings }: ShellOptions) {
-    [this.dir, this.t, this.settings] = [dir, t, settings];
+  constructor({ dir, t, ascii, settings, dispatch }: ShellOptions) {
+    [this.dir, this.t, this.settings, this.#dispatch] = [dir, t, settings, dispatch];
     this.screen = new Screen(
       { render: (columns, rows) => this.#render(columns, rows), onKey: (key) => this.#onKey(key) },
       ascii,
@@ -147,7 +148,7 @@ export class Shell {
             .map((line) => this.chalk.dim(line)),
         );
       try {
-        await (await import('./slash/dispatch.ts')).dispatch(this, text);
+        await this.#dispatch(this, text);
       } catch (error) {
         this.tell([explain(error, this.t)], 'bad');
       }
