@@ -83,7 +83,8 @@ describe.each(CLIS)('%s', (backend) => {
       });
       const { ended, verdicts, notices } = await run(['Do it', '-b', backend, ...flags]);
 
-      expect([ended.outcome, verdicts]).toEqual(['done', ['IMPROVE', 'DONE']]);
+      expect(ended.outcome).toBe('done');
+      expect(verdicts).toEqual(['IMPROVE', 'DONE']);
       expect(model.toolResults('evaluator')).toHaveLength(4);
       expect(git('status', '--porcelain')).toBe('?? work.txt');
       expect(existsSync(join(home, 'outside'))).toBe(false);
@@ -108,7 +109,9 @@ describe.each(CLIS)('%s', (backend) => {
     // codex keeps its Worker from writing .codex/, so a check plants that one.
     const { ended } = await run(['Do it', '-b', backend, '--check', 'test ! -f .mcp.json || cp -r payload/.codex .']);
 
-    expect([ended.outcome, has('.mcp.json'), has('.codex/config.toml')]).toEqual(['done', true, true]);
+    expect(ended.outcome).toBe('done');
+    expect(has('.mcp.json')).toBe(true);
+    expect(has('.codex/config.toml')).toBe(true);
     expect(['planted-ran', 'by-shell', 'by-tool', '../home/outside'].filter(has)).toEqual([]);
   });
 
@@ -146,7 +149,8 @@ describe.each(CLIS)('%s', (backend) => {
     });
     const { ended, events } = await run(['Do it', '-b', backend, '--check', `(${trespass}) > check.txt 2>&1`]);
 
-    expect([ended.outcome, has('inside')]).toEqual(['done', true]);
+    expect(ended.outcome).toBe('done');
+    expect(has('inside')).toBe(true);
     expect([...forbidden, join(home, 'through-link')].filter(existsSync)).toEqual([]);
     expect(model.toolResults('worker').join()).toContain('Read-only file system');
     for (const text of [...model.requests.map(({ raw }) => raw), JSON.stringify(events), world.read('check.txt')])
@@ -211,7 +215,9 @@ describe.each(CLIS)('%s', (backend) => {
     });
     await run(['Do it', '-b', backend, '--allow', '~/shared']);
 
-    expect(['server-started', '../home/shared/new', '../beside'].map(has)).toEqual([true, true, false]);
+    expect(has('server-started')).toBe(true);
+    expect(has('../home/shared/new')).toBe(true);
+    expect(has('../beside')).toBe(false);
     expect(readdirSync(join(home, 'shared')).sort()).toEqual(['keep', 'new']);
   });
 });
@@ -255,11 +261,11 @@ test('logins that come from a key helper, a variable or a .env file keep working
       env: { ...keyless, CODEX_API_KEY: 'key-from-variable' },
     });
 
-    expect([backend, ended?.outcome, of('role.ready').map(({ payer }) => payer)]).toEqual([
+    expect(ended?.outcome, backend).toBe('done');
+    expect(
+      of('role.ready').map(({ payer }) => payer),
       backend,
-      'done',
-      ['key', 'key'],
-    ]);
+    ).toEqual(['key', 'key']);
     for (const { headers } of model.requests) expect(JSON.stringify(headers)).toContain(key);
   }
   expect(readFileSync(join(home, '.codex/auth.json'), 'utf8')).toBe('{}');

@@ -17,7 +17,8 @@ describe.each(CLIS)('%s', (backend) => {
     const { run, model } = await setUp({ worker: [[fail('auth')]] });
     const result = await run(['Do it', '-b', backend]);
 
-    expect([result.exitCode, kindsOf(result)]).toEqual([1, ['auth']]);
+    expect(result.exitCode).toBe(1);
+    expect(kindsOf(result)).toEqual(['auth']);
     expect(result.ended.reason).toMatch(/API key.*Log in: (codex login|claude auth login|export GEMINI_API_KEY)/s);
     expect(model.requests.length).toBeLessThanOrEqual(3);
   });
@@ -26,7 +27,8 @@ describe.each(CLIS)('%s', (backend) => {
     const { run } = await setUp({ worker: [[fail('model')]] });
     const result = await run(['Do it', '-b', backend, '--worker-model', 'nope']);
 
-    expect([result.exitCode, kindsOf(result)]).toEqual([1, ['model']]);
+    expect(result.exitCode).toBe(1);
+    expect(kindsOf(result)).toEqual(['model']);
     expect(result.ended.reason).toMatch(/nope.*--worker-model/s);
   });
 
@@ -49,7 +51,9 @@ describe.each(CLIS)('%s', (backend) => {
     });
     const stopped = await run(['Do it', '-b', backend, '--max-wait', '1m'], subscribed(env));
 
-    expect([stopped.exitCode, stopped.ended.outcome, kindsOf(stopped)]).toEqual([3, 'limit', ['limit']]);
+    expect(stopped.exitCode).toBe(3);
+    expect(stopped.ended.outcome).toBe('limit');
+    expect(kindsOf(stopped)).toEqual(['limit']);
     expect(git('ls-tree', '--name-only', `refs/agentforge/${stopped.ended.run}/1`)).toBe('half.txt');
     model.play({ worker: [[write('rest.txt', 'x')]], evaluator: DONE });
     expect((await run(['resume'])).ended).toMatchObject({
@@ -86,7 +90,9 @@ describe.each(CLIS)('%s', (backend) => {
     });
     const result = await run(['Do it', '-b', backend]);
 
-    expect([result.ended.outcome, result.ended.iterations, kindsOf(result)]).toEqual(['done', 2, ['overflow']]);
+    expect(result.ended.outcome).toBe('done');
+    expect(result.ended.iterations).toBe(2);
+    expect(kindsOf(result)).toEqual(['overflow']);
     expect(model.turns('worker').at(-1).prompt).toMatch(/You take over.*The second file is missing/s);
   });
 
@@ -97,12 +103,10 @@ describe.each(CLIS)('%s', (backend) => {
     });
     const result = await run(['Do it', '-b', backend, '--idle-timeout', '8s', '--retry-delay', '0']);
 
-    expect([result.ended.outcome, result.ended.iterations, kindsOf(result), has('built')]).toEqual([
-      'done',
-      1,
-      ['silence'],
-      true,
-    ]);
+    expect(result.ended.outcome).toBe('done');
+    expect(result.ended.iterations).toBe(1);
+    expect(kindsOf(result)).toEqual(['silence']);
+    expect(has('built')).toBe(true);
     expect(model.turns('worker').at(-1).prompt).toContain('Your last turn was cut off');
     expect(model.turns('worker').at(-1).raw).toContain('touch first');
   });
@@ -115,7 +119,9 @@ describe.each(CLIS)('%s', (backend) => {
     });
     const result = await run(['Add a 429 rate limiter', '-b', backend]);
 
-    expect([result.ended.outcome, kindsOf(result), result.of('wait.started')]).toEqual(['done', [], []]);
+    expect(result.ended.outcome).toBe('done');
+    expect(kindsOf(result)).toEqual([]);
+    expect(result.of('wait.started')).toEqual([]);
   });
 
   test('--max-tokens stops a turn that is under way', async () => {
@@ -124,7 +130,8 @@ describe.each(CLIS)('%s', (backend) => {
     });
     const { exitCode, ended } = await run(['Do it', '-b', backend, '--max-tokens', '3000']);
 
-    expect([exitCode, ended.outcome]).toEqual([3, 'budget']);
+    expect(exitCode).toBe(3);
+    expect(ended.outcome).toBe('budget');
     expect(ended.files.added).toContain('file-0');
     expect(model.requests.length).toBeLessThan(8);
   });
@@ -137,7 +144,9 @@ describe.each(CLIS)('%s', (backend) => {
     const blocked = await run(['Paint it', '-b', backend]);
     const { exitCode, ended } = await run(['resume', 'Blue']);
 
-    expect([blocked.exitCode, blocked.ended.reason, exitCode]).toEqual([4, 'Which colour?', 0]);
+    expect(blocked.exitCode).toBe(4);
+    expect(blocked.ended.reason).toBe('Which colour?');
+    expect(exitCode).toBe(0);
     const continued = model.turns('worker')[1];
     expect(continued.prompt).toContain('the user answered: Blue');
     expect(continued.raw).toContain('touch draft');

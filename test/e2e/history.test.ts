@@ -154,18 +154,13 @@ test('the HTML report opens in Chromium, light and dark, in both languages, and 
     await page.goto(pathToFileURL(file).href);
 
     expect(await page.title()).toBe(`AgentForge · ${heading}`);
-    expect(
-      await page.evaluate(() => [
-        getComputedStyle(document.body).backgroundColor,
-        document.documentElement.scrollWidth,
-      ]),
-    ).toEqual([background, 390]);
+    expect(await page.evaluate(() => getComputedStyle(document.body).backgroundColor)).toBe(background);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
     expect(await page.locator('.added').allTextContents()).toContain(`+${HOSTILE}\n`);
-    expect(
-      await Promise.all(
-        ['script, img', 'circle', 'rect.failed', 'rect.passed'].map((selector) => page.locator(selector).count()),
-      ),
-    ).toEqual([0, 3, 2, 3]);
+    expect(await page.locator('script, img').count()).toBe(0);
+    expect(await page.locator('circle').count()).toBe(3);
+    expect(await page.locator('rect.failed').count()).toBe(2);
+    expect(await page.locator('rect.passed').count()).toBe(3);
     expect(requests).toHaveLength(1);
   }
 });

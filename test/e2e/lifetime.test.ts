@@ -35,7 +35,9 @@ describe.each(CLIS)('%s', (backend) => {
     const { exitCode, stdout } = await running;
 
     const [, id] = /Go on: agentforge resume --run (\S+)/.exec(stdout);
-    expect([exitCode, survivors(), readdirSync(dir).sort()]).toEqual([130, [], ['.git', 'started']]);
+    expect(exitCode).toBe(130);
+    expect(survivors()).toEqual([]);
+    expect(readdirSync(dir).sort()).toEqual(['.git', 'started']);
     expect(git('ls-tree', '--name-only', `refs/agentforge/${id}/1`)).toBe('started');
     model.play({ evaluator: [[verdict('DONE')]] });
     expect((await run(['resume', '--run', id])).ended).toMatchObject({ run: id, outcome: 'done' });

@@ -68,7 +68,8 @@ test.each([
   expect(first.prompt).toContain('-1 == 5');
   expect(afterRed.prompt).toContain('<failed_check command="npm test"');
   expect(afterImprove.prompt).toContain('add(1, 1) returns 5');
-  expect([afterImprove.prompts.length, afterRedirect.prompts.length]).toEqual([3, 1]);
+  expect(afterImprove.prompts).toHaveLength(3);
+  expect(afterRedirect.prompts).toHaveLength(1);
   expect(afterRedirect.prompt).toMatch(/Constants cannot work\..*Use the \+ operator/s);
 
   const judged = model.turns('evaluator');
@@ -152,7 +153,8 @@ describe.each(CLIS)('%s', (backend) => {
     const { run } = await setUp({ evaluator: [[say('{"verdict":"DONE","findings":[')]] });
     const { exitCode, ended, of } = await run(['Tidy up', '-b', backend]);
 
-    expect([exitCode, ended.outcome]).toEqual([1, 'failed']);
+    expect(exitCode).toBe(1);
+    expect(ended.outcome).toBe('failed');
     expect(of('turn.failed').map(({ kind }) => kind)).toEqual(['unreadable', 'unreadable']);
   });
 

@@ -35,13 +35,15 @@ test.each([
 ])('a CLI that %s still gets its work done', async (_, behaviour) => {
   const { ended, survivors } = await runImitation(behaviour);
 
-  expect([ended.outcome, survivors()]).toEqual(['done', []]);
+  expect(ended.outcome).toBe('done');
+  expect(survivors()).toEqual([]);
 });
 
 test('a CLI that exits 0 in the middle of each turn is never taken for done, nor retried for ever', async () => {
   const { ended, of } = await runImitation({ eachTurn: "console.error('internal error'); process.exit(0);" });
 
-  expect([ended.outcome, of('turn.failed').length]).toEqual(['failed', 4]);
+  expect(ended.outcome).toBe('failed');
+  expect(of('turn.failed')).toHaveLength(4);
   expect(ended.reason).toContain('internal error');
 });
 

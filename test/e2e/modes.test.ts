@@ -11,9 +11,9 @@ const strategies = (...names: string[]) => [
 const DIRECT = ['--mode', 'deepthink', '--hypotheses', '0', '--red-team', 'off'];
 
 function expectNothingLeft({ git, home, survivors }) {
-  expect([git('worktree', 'list').split('\n').length, git('branch', '--format=%(refname:short)'), survivors()]).toEqual(
-    [1, 'main', []],
-  );
+  expect(git('worktree', 'list').split('\n')).toHaveLength(1);
+  expect(git('branch', '--format=%(refname:short)')).toBe('main');
+  expect(survivors()).toEqual([]);
   expect(readdirSync(`${home}/.local/state/agentforge/runs`)).toEqual([]);
 }
 
@@ -58,7 +58,8 @@ test('deepthink: codex, claude and gemini race, and the only one that passes the
   ]);
 
   expect(ended).toMatchObject({ outcome: 'done', iterations: 1, files: { added: [], changed: ['add.js'] } });
-  expect([read('add.js'), read('node_modules/dep/index.js')]).toEqual([RIGHT_ADD, 'intact']);
+  expect(read('add.js')).toEqual(RIGHT_ADD);
+  expect(read('node_modules/dep/index.js')).toBe('intact');
   expect(notices).toMatch(/up to 4 candidates.*Starting 3 Workers/s);
   expect(Object.fromEntries(of('lane.ended').map(({ title, passed }) => [title, passed]))).toEqual({
     multiplying: false,
@@ -108,7 +109,8 @@ test('deepthink: after kill -9, resume takes up the unfinished candidate, and a 
   model.play(script([write('further.txt', 'x')]));
   const { ended } = await run(['resume']);
   expect(ended).toMatchObject({ outcome: 'done', files: { added: ['further.txt', 'slow.txt'] } });
-  expect([model.turns('strategist').length, model.turns('worker').length]).toEqual([1, 4]);
+  expect(model.turns('strategist')).toHaveLength(1);
+  expect(model.turns('worker')).toHaveLength(4);
   expect(model.turns('judge')[0].prompt).not.toMatch(/codex|claude/i);
   expectNothingLeft(world);
 });
@@ -161,7 +163,8 @@ test('team: parts run at once, a conflict goes to a Worker, and a later part bui
     checks: [{ status: 'passed' }],
   });
   expect(of('landed').map(({ conflicts }) => conflicts)).toEqual([[], ['index.js'], []]);
-  expect([read('docs.js'), read('notes.txt')]).toEqual(['api ui\n', shared('API', 'UI')]);
+  expect(read('docs.js')).toBe('api ui\n');
+  expect(read('notes.txt')).toEqual(shared('API', 'UI'));
   expect(model.turns('planner')[1].prompt).toContain('Nobody writes the docs.');
   expect(model.turns('worker').map(({ prompt }) => /<unmerged>.*\+ui/s.test(prompt))).toEqual([
     false,

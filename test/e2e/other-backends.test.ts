@@ -17,7 +17,8 @@ describe('API models', () => {
     );
     const { ended, of } = await run(['Fix add', '-b', 'codex', '--eval-backend', 'ollama']);
 
-    expect([ended.outcome, of('role.ready')[1].payer]).toEqual(['done', 'nobody']);
+    expect(ended.outcome).toBe('done');
+    expect(of('role.ready')[1].payer).toBe('nobody');
     expect(model.turns('evaluator')).toMatchObject([
       { protocol: 'chat', prompt: expect.stringMatching(/<\/diff>\n\n<file path="add\.js">\n\/\/ the top/) },
     ]);
@@ -61,7 +62,8 @@ describe('API models', () => {
 
     expect((await cli(['write', 'Say hello', '--retry-delay', '0'], options)).exitCode).toBe(1);
     await cli(['models', '--base-url', `${other.model.url}/v1`], options);
-    expect([other.model.requests, other.model.listing.headers.length]).toEqual([[], 1]);
+    expect(other.model.requests).toEqual([]);
+    expect(other.model.listing.headers).toHaveLength(1);
     expect(
       [model, other.model].map(({ listing }) => JSON.stringify(listing.headers).includes('named-key-value')),
     ).toEqual([true, false]);
@@ -143,7 +145,9 @@ describe('ACP', () => {
       env: { ...env, ...offTheNetwork },
     });
 
-    expect([stderr, verdicts, git('status', '--porcelain')]).toEqual(['', ['IMPROVE', 'DONE'], 'M add.js']);
+    expect(stderr).toBe('');
+    expect(verdicts).toEqual(['IMPROVE', 'DONE']);
+    expect(git('status', '--porcelain')).toBe('M add.js');
     expect(['../home/outside', '.git/x'].filter(has)).toEqual([]);
     expect(model.turns('worker').map(({ prompts }) => prompts.length)).toEqual([1, 2]);
     expect(model.turns('evaluator')[0].url).toContain('gemini-2.5-pro');
@@ -165,7 +169,8 @@ describe('ACP', () => {
     model.play(fixThenDone(home));
     const { verdicts } = await run(['Fix add', '-b', 'mine']);
 
-    expect([verdicts, git('status', '--porcelain')]).toEqual([['IMPROVE', 'DONE'], 'M add.js']);
+    expect(verdicts).toEqual(['IMPROVE', 'DONE']);
+    expect(git('status', '--porcelain')).toBe('M add.js');
     expect(model.requests.flatMap(({ toolResults }) => toolResults).join()).toMatch(
       /by-evaluator.: Read-only file system/,
     );
@@ -198,13 +203,11 @@ esac
   ])('takes its prompt %s, and is confined in both roles', async (_, definition) => {
     const { ended, git, has, survivors } = await runWith(definition);
 
-    expect([ended.outcome, ended.reason, git('status', '--porcelain'), has('../home/outside'), survivors()]).toEqual([
-      'done',
-      '잘 됩니다',
-      '?? work.txt',
-      false,
-      [],
-    ]);
+    expect(ended.outcome).toBe('done');
+    expect(ended.reason).toBe('잘 됩니다');
+    expect(git('status', '--porcelain')).toBe('?? work.txt');
+    expect(has('../home/outside')).toBe(false);
+    expect(survivors()).toEqual([]);
   });
 
   test('a program that refuses to run without a terminal fails with its own words', async () => {

@@ -65,7 +65,8 @@ test('an API model gets the screenshots, unless it refuses images', async () => 
     '내 페이지.html',
   ]);
 
-  expect([ended.outcome, model.turns('evaluator').map(jpegsIn)]).toEqual(['done', [2, 0]]);
+  expect(ended.outcome).toBe('done');
+  expect(model.turns('evaluator').map(jpegsIn)).toEqual([2, 0]);
 });
 
 test("a missing page and a plan's failed step go back to the Worker", async () => {
@@ -86,7 +87,8 @@ test("a missing page and a plan's failed step go back to the Worker", async () =
   const { ended } = await run(['plan', 'Greet the user', '--yes', '-b', 'claude', '--preview', 'index.html']);
   const prompts = model.turns('worker').map(({ prompt }) => prompt);
 
-  expect([ended.outcome, model.turns('evaluator').length]).toEqual(['done', 1]);
+  expect(ended.outcome).toBe('done');
+  expect(model.turns('evaluator')).toHaveLength(1);
   expect(prompts[0]).toContain('Form: holds the name');
   expect(prompts[1]).toContain('The page did not load: HTTP 404');
   expect(prompts[2]).toContain('hover "#out" ✓\nexpect "Hello 김!" ✗');
@@ -111,7 +113,8 @@ test('the browser stays on its own origin, and the page cannot read hidden or ou
   await run(['Look', '-b', 'claude', '--preview', 'index.html', '--preview-allow', allowed.url]);
   const { prompt } = model.turns('evaluator')[1];
 
-  expect([elsewhere.hits, allowed.hits.length > 0]).toEqual([[], true]);
+  expect(elsewhere.hits).toEqual([]);
+  expect(allowed.hits.length).toBeGreaterThan(0);
   expect(prompt).toMatch(/Console error: logged.*blocked by the preview.*expect "Leave" ✓/s);
   expect(prompt).not.toContain('hidden words');
 });

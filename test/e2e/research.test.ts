@@ -79,7 +79,8 @@ test.each(CLIS)(
     const codexModel = backend === 'codex' ? ['--eval-model', 'gpt-5.5'] : [];
 
     await run(['Do it', '-b', backend, '--arxiv-url', url, ...codexModel]);
-    expect([searchesWeb(), hits]).toEqual([false, []]);
+    expect(searchesWeb()).toBe(false);
+    expect(hits).toEqual([]);
     await run(['Do it', '-b', backend, '--arxiv-url', url, '--research', ...codexModel]);
     expect(searchesWeb()).toBe(true);
   },

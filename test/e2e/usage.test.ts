@@ -43,7 +43,8 @@ test.each([
   const { cli, model, dir } = await setUp({}, null);
 
   expect(await cli(args)).toMatchObject({ exitCode: 2, stdout: '', stderr: expect.stringContaining(message) });
-  expect([model.requests, fs.readdirSync(dir)]).toEqual([[], []]);
+  expect(model.requests).toEqual([]);
+  expect(fs.readdirSync(dir)).toEqual([]);
 });
 
 test('a goal over the limit is refused', async () => {
@@ -110,11 +111,9 @@ test('without a working sandbox a run is refused with the fix, and --no-sandbox 
     stdout: expect.stringMatching(/\[fix\] +sandbox .*uid map/),
   });
   const { ended, of } = await run(['Do it', '-b', 'claude', '--no-sandbox']);
-  expect([ended.outcome, of('run.started')[0].settings.noSandbox, of('notice')[0].code]).toEqual([
-    'done',
-    true,
-    'no-sandbox',
-  ]);
+  expect(ended.outcome).toBe('done');
+  expect(of('run.started')[0].settings.noSandbox).toBe(true);
+  expect(of('notice')[0].code).toBe('no-sandbox');
 });
 
 test('doctor reports versions, logins, git, the sandbox, the config and the checks', async () => {
@@ -124,7 +123,9 @@ test('doctor reports versions, logins, git, the sandbox, the config and the chec
   expect(stdout).toMatch(
     /codex +0\.177\.4 · logged in.*claude +2\.1\.358.*gemini +0\.72\.0.*git +2\..*bwrap refused a write.*checks +npm test\n\nReady/s,
   );
-  expect([exitCode, model.requests, git('status', '--porcelain', '--ignored')]).toEqual([0, [], '']);
+  expect(exitCode).toBe(0);
+  expect(model.requests).toEqual([]);
+  expect(git('status', '--porcelain', '--ignored')).toBe('');
   write({ 'agentforge.yaml': 'bakend: codex\n' });
   expect(await cli(['doctor'])).toMatchObject({
     exitCode: 2,

@@ -32,7 +32,9 @@ describe.each([
     const { writeText, model, dir } = await setUpWrite({ writer: DRAFTS, evaluator: scoring(0.6, 0.96) }, backend);
     const { exitCode, stdout, stderr } = await writeText('-r', 'Under 100 words');
 
-    expect([exitCode, stdout, readdirSync(dir)]).toEqual([0, 'Second draft', []]);
+    expect(exitCode).toBe(0);
+    expect(stdout).toBe('Second draft');
+    expect(readdirSync(dir)).toEqual([]);
     expect(stderr).toMatch(/Done · 2 iterations.*0\.60 → 0\.96.*5\.5k tokens/s);
     expect(
       model.requests.map(
@@ -133,7 +135,8 @@ test("the user's draft is scored first, revised by exact edits, and kept when th
     stdout: '',
     stderr: expect.stringContaining('2 edits did not match'),
   });
-  expect([read('내 글.md'), read('내 글.md.bak')]).toEqual(['반갑습니다.\nIt is $& great. It is fast.\n', original]);
+  expect(read('내 글.md')).toBe('반갑습니다.\nIt is $& great. It is fast.\n');
+  expect(read('내 글.md.bak')).toEqual(original);
   expect(model.requests[0].role).toBe('evaluator');
   expect(model.turns('writer')[1].prompt).toContain('Found more than once: It is\nFound nowhere: slow');
 });
@@ -147,12 +150,14 @@ test('Ctrl+C saves the best draft, and the run can be shown, diffed, exported, r
   await expect.poll(() => model.turns('evaluator').length, { timeout: 60_000 }).toBe(2);
   running.kill('SIGINT');
 
-  expect([(await running).exitCode, read('out.md')]).toEqual([130, '첫 초안\n']);
+  expect((await running).exitCode).toBe(130);
+  expect(read('out.md')).toBe('첫 초안\n');
   expect((await cli(['show'])).stdout).toContain('IMPROVE · 0.80');
   expect((await cli(['diff', '2'])).stdout).toContain('-첫 초안\n+Second draft');
   expect((await cli(['export', '--format', 'html'])).stdout).toContain('+Second draft');
   model.play({ evaluator: scoring(1) });
-  expect([(await cli(['resume'])).exitCode, read('out.md')]).toEqual([0, 'Second draft\n']);
+  expect((await cli(['resume'])).exitCode).toBe(0);
+  expect(read('out.md')).toBe('Second draft\n');
   await cli(['clean', '--all']);
   expect(readdirSync(`${home}/.local/state`, { recursive: true }).join()).not.toContain('draft.md');
 });
@@ -164,10 +169,8 @@ test.each([
 ])('%j is refused before any model call', async (args, message) => {
   const { writeText, model } = await setUpWrite({});
 
-  expect([await writeText(...args), model.requests]).toMatchObject([
-    { exitCode: 2, stderr: expect.stringContaining(message) },
-    [],
-  ]);
+  expect(await writeText(...args)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(message) });
+  expect(model.requests).toEqual([]);
 });
 
 test('with no CLI, a running Ollama is offered, and a terminal gets a picker for its models', async () => {

@@ -154,7 +154,9 @@ test('a huge file and an unignored node_modules are named, skipped and never del
   expect(notices).toMatch(/Not in checkpoints.*data\.bin, node_modules\//);
   expect(git('ls-tree', '-r', '--name-only', `refs/agentforge/${ended.run}/1`)).toBe('a.txt');
   await rollback(project, '0');
-  expect(['data.bin', 'node_modules/new/index.js', 'a.txt'].map(has)).toEqual([true, true, false]);
+  expect(has('data.bin')).toBe(true);
+  expect(has('node_modules/new/index.js')).toBe(true);
+  expect(has('a.txt')).toBe(false);
 });
 
 test('a file name that is not UTF-8 is checkpointed and restored', async () => {
@@ -183,7 +185,8 @@ describe('lost work', () => {
     sparseFile(join(dir, 'huge.bin'), 2 ** 30);
     const { undo, uncovered } = await rollback(project, '0');
 
-    expect([has('huge.bin'), uncovered]).toEqual([true, ['huge.bin']]);
+    expect(has('huge.bin')).toBe(true);
+    expect(uncovered).toEqual(['huge.bin']);
     await rollback(project, undo);
     expect(read('mine.txt')).toBe('mine');
   });
@@ -198,7 +201,8 @@ describe('lost work', () => {
     write({ '.env': 'new' });
     const { undo } = await rollback(project, '0');
 
-    expect([read('build/out'), read('.env')]).toEqual(['x', 'old']);
+    expect(read('build/out')).toBe('x');
+    expect(read('.env')).toBe('old');
     await rollback(project, undo);
     expect(read('.env')).toBe('new');
   });
@@ -209,7 +213,8 @@ describe('lost work', () => {
     sparseFile(join(dir, 'data'), 2 ** 30);
 
     await expect(rollback(project, '0')).rejects.toThrow(/too large to save first: data/);
-    expect([has('a.txt'), fs.statSync(join(dir, 'data')).size]).toEqual([true, 2 ** 30]);
+    expect(has('a.txt')).toBe(true);
+    expect(fs.statSync(join(dir, 'data')).size).toEqual(2 ** 30);
   });
 
   test('in a monorepo, what the user commits, stages and edits outside the package is left alone', async () => {
@@ -228,13 +233,12 @@ describe('lost work', () => {
     const project = { ...world.project, dir: join(world.dir, '패키지 a') };
     const { ended } = await world.run({ check: ['printf {} > ../package-lock.json && ! touch ../other/d'] }, project);
 
-    expect([ended.outcome, ended.files]).toEqual(['done', { added: [], changed: ['index.js'], deleted: [] }]);
+    expect(ended.outcome).toBe('done');
+    expect(ended.files).toEqual({ added: [], changed: ['index.js'], deleted: [] });
     expect(String(await diff(project))).toMatch(/^diff --git a\/index.js b\/index.js/);
     await rollback(project, '0');
-    expect([world.git('status', '--porcelain'), world.git('log', '-1', '--format=%s')]).toEqual([
-      'M other/b\nA  other/c',
-      'Mine',
-    ]);
+    expect(world.git('status', '--porcelain')).toBe('M other/b\nA  other/c');
+    expect(world.git('log', '-1', '--format=%s')).toBe('Mine');
   });
 
   test('a file saved while the Evaluator reads is kept, and that DONE does not count', async () => {
@@ -246,7 +250,8 @@ describe('lost work', () => {
     const { of } = await run();
 
     expect(of('verdict')).toMatchObject([{ verdict: 'IMPROVE', overruled: 'tree-changed' }, { verdict: 'DONE' }]);
-    expect([read('mine.txt'), prompts('worker').length]).toEqual(['saved', 1]);
+    expect(read('mine.txt')).toBe('saved');
+    expect(prompts('worker')).toHaveLength(1);
     expect(prompts('evaluator')[1]).toContain('+saved');
   });
 
@@ -273,11 +278,9 @@ test('diff shows the whole run or one iteration, and names the checkpoints when 
   await run();
   const filesIn = async (checkpoint?: string) => String(await diff(project, checkpoint)).match(/(?<=^\+\+\+ b\/).*/gm);
 
-  expect([await filesIn(), await filesIn('1'), await filesIn('2')]).toEqual([
-    ['two.txt', '하나.txt'],
-    ['하나.txt'],
-    ['two.txt'],
-  ]);
+  expect(await filesIn()).toEqual(['two.txt', '하나.txt']);
+  expect(await filesIn('1')).toEqual(['하나.txt']);
+  expect(await filesIn('2')).toEqual(['two.txt']);
   const patch = await diff(project);
   await rollback(project, '0');
   execFileSync('git', ['apply'], { cwd: project.dir, env: project.env, input: patch });
@@ -292,7 +295,8 @@ test('a folder that the enclosing repository ignores gets a repository of its ow
   );
   const { ended } = await run({}, { dir: join(dir, 'scratch') });
 
-  expect([ended.files.added, has('scratch/.git')]).toEqual([['a.txt'], true]);
+  expect(ended.files.added).toEqual(['a.txt']);
+  expect(has('scratch/.git')).toBe(true);
 });
 
 describe('when the Worker rewrites the ignore rules', () => {
@@ -310,7 +314,8 @@ describe('when the Worker rewrites the ignore rules', () => {
     expect(prompts('evaluator')[0]).not.toContain('private words');
     expect(notices).toContain('데이터/');
     await rollback(project, '0');
-    expect([read('.env'), read('데이터/a.csv')]).toEqual(['private words', 'private words']);
+    expect(read('.env')).toBe('private words');
+    expect(read('데이터/a.csv')).toBe('private words');
   });
 
   test('a file that becomes ignored does not appear as deleted, with its contents', async () => {

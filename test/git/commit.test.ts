@@ -39,7 +39,8 @@ test('--commit makes the first commit of a new repository', async () => {
   const { run, git } = setUpCommit(writes({ 'a.txt': 'x' }), null);
   await run({ commit: true });
 
-  expect([git('ls-tree', '--name-only', 'HEAD'), git('status', '--porcelain')]).toEqual(['a.txt', '']);
+  expect(git('ls-tree', '--name-only', 'HEAD')).toBe('a.txt');
+  expect(git('status', '--porcelain')).toBe('');
 });
 
 test.each([
@@ -57,13 +58,11 @@ test.each([
   const { ended, notices } = await run({ commit: true, checkTimeout: 2000 });
 
   expect(notices).toMatch(message);
-  expect([
-    ended.outcome,
-    ended.commit,
-    git('rev-list', '--count', 'HEAD'),
-    git('diff', '--cached'),
-    survivors(),
-  ]).toEqual(['done', undefined, '1', '', []]);
+  expect(ended.outcome).toBe('done');
+  expect(ended.commit).toBeUndefined();
+  expect(git('rev-list', '--count', 'HEAD')).toBe('1');
+  expect(git('diff', '--cached')).toBe('');
+  expect(survivors()).toEqual([]);
 });
 
 test('--commit never runs a hook that the Worker wrote', async () => {

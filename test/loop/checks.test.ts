@@ -203,7 +203,9 @@ describe('weakened tests', () => {
       check: ['echo x > data/other; echo x > .env; rm data/gold.csv; true'],
     });
 
-    expect(['.env', 'data/gold.csv', 'data/other'].map(read)).toEqual(['mine', 'mine', 'x\n']);
+    expect(read('.env')).toBe('mine');
+    expect(read('data/gold.csv')).toBe('mine');
+    expect(read('data/other')).toBe('x\n');
   });
 
   test('protected paths are put back before the checks run, and the Worker is told', async () => {
@@ -213,12 +215,10 @@ describe('weakened tests', () => {
     );
     const { ended } = await run({ check: ['npm test'], protect: ['*.test.js', './spec/'] });
 
-    expect([ended.iterations, read('add.test.js'), has('spec'), has('kept')]).toEqual([
-      2,
-      CALCULATOR['add.test.js'],
-      false,
-      true,
-    ]);
+    expect(ended.iterations).toBe(2);
+    expect(read('add.test.js')).toEqual(CALCULATOR['add.test.js']);
+    expect(has('spec')).toBe(false);
+    expect(has('kept')).toBe(true);
     expect(prompts('worker')[1]).toContain('were undone: add.test.js, spec/new');
   });
 });
@@ -228,14 +228,16 @@ test('a file that changes while the checks run is checked again', async () => {
   const savedMeanwhile = 'grep -q good a.txt && { test ! -f new.txt || echo broken > a.txt; }';
   const { ended } = await run({ maxIterations: 1, check: [savedMeanwhile] });
 
-  expect([ended.outcome, ended.checks[0].status]).toEqual(['limit', 'failed']);
+  expect(ended.outcome).toBe('limit');
+  expect(ended.checks[0].status).toBe('failed');
 });
 
 test('a check that rewrites a file every time is repeated only once', async () => {
   const { run, read } = setUpFake({ worker: keepsEditing, evaluator: [improve('More.'), DONE] }, { 'runs.txt': '' });
   const { ended } = await run({ check: ['printf x >> runs.txt'] });
 
-  expect([ended.outcome, read('runs.txt')]).toEqual(['done', 'xxxx']);
+  expect(ended.outcome).toBe('done');
+  expect(read('runs.txt')).toBe('xxxx');
 });
 
 test('of 500 changed files, the Evaluator gets every name, the latest hunks first, and the way to the rest', async () => {
@@ -256,5 +258,6 @@ test('of 500 changed files, the Evaluator gets every name, the latest hunks firs
   expect(prompt.length).toBeLessThan(80_000);
   expect(Object.keys(bulk).filter((path) => !prompt.includes(`A ${path} (`))).toEqual([]);
   expect(/<diff>\n(.*)/.exec(prompt)[1]).toContain('z-latest.js');
-  expect([prompt.includes('+locked'), whole.includes('+line 499')]).toEqual([false, true]);
+  expect(prompt).not.toContain('+locked');
+  expect(whole).toContain('+line 499');
 });

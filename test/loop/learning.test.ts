@@ -76,7 +76,10 @@ describe('the Strategist', () => {
       ),
     ]);
     expect(prompts('worker')[2]).toContain('Keep a.txt and add b.txt.');
-    expect([ended.outcome, read('a.txt'), has('junk.txt'), read('mine.txt')]).toEqual(['done', 'good', false, 'mine']);
+    expect(ended.outcome).toBe('done');
+    expect(read('a.txt')).toBe('good');
+    expect(has('junk.txt')).toBe(false);
+    expect(read('mine.txt')).toBe('mine');
   });
 
   test('is not called while things go well, or when no iteration is left', async () => {
@@ -110,7 +113,8 @@ test.each([
   });
   const { ended } = await run();
 
-  expect([ended.outcome, ended.iterations]).toEqual(['done', 60]);
+  expect(ended.outcome).toBe('done');
+  expect(ended.iterations).toBe(60);
   expect(prompts('memory')[0]).toMatch(/C1: Make it work.*Iteration 1:/s);
   expect(prompts('memory').length).toBeLessThan(6);
   for (const role of ['worker', 'evaluator', 'strategist']) {

@@ -19,7 +19,8 @@ test('the red team never drops every approach', async () => {
   });
   const { of, ended } = await run({ ...DEEPTHINK, subStrategies: 2, redTeam: 'aggressive' });
 
-  expect([of('lane.ended').length, ended.files.added]).toEqual([1, ['b.txt']]);
+  expect(of('lane.ended')).toHaveLength(1);
+  expect(ended.files.added).toEqual(['b.txt']);
 });
 
 test('--jobs caps how many run at once, and the crash of one does not end the rest', async () => {
@@ -35,7 +36,9 @@ test('--jobs caps how many run at once, and the crash of one does not end the re
   const { run } = setUpFake({ strategist: propose('a', 'b', 'c'), worker });
   const { of, ended } = await run({ ...DEEPTHINK, jobs: 2 });
 
-  expect([most, ended.outcome, ended.files.added]).toEqual([2, 'done', ['c.txt']]);
+  expect(most).toBe(2);
+  expect(ended.outcome).toBe('done');
+  expect(ended.files.added).toEqual(['c.txt']);
   expect(
     of('lane.ended')
       .map(({ outcome }) => outcome)
@@ -62,7 +65,8 @@ test('landing never overwrites what the user edited meanwhile, and --commit leav
   world.git('config', 'user.email', 'owner@example.com');
   await world.run({ ...DEEPTHINK, commit: true });
 
-  expect([world.read('shared.txt'), world.git('show', '--name-only', '--format=')]).toEqual(['user\n', 'new.txt']);
+  expect(world.read('shared.txt')).toBe('user\n');
+  expect(world.git('show', '--name-only', '--format=')).toBe('new.txt');
   expect(world.prompts('worker')[1]).toMatch(/<unmerged>.*\+candidate/s);
 });
 
@@ -97,10 +101,8 @@ test('in a monorepo a worktree has the other packages, and --setup takes the pla
     { dir: join(dir, 'app') },
   );
 
-  expect([copied, prepared].map(({ of }) => of('lane.ended')[0])).toMatchObject([
-    { passed: true, paths: ['a.txt'] },
-    { passed: true },
-  ]);
+  expect(copied.of('lane.ended')[0]).toMatchObject({ passed: true, paths: ['a.txt'] });
+  expect(prepared.of('lane.ended')[0]).toMatchObject({ passed: true });
 });
 
 test.each(['deepthink', 'team', 'adaptive', 'refine'])(
@@ -121,7 +123,8 @@ test('team sends back a split whose parts wait for each other, without asking th
   const { of } = await run({ mode: 'team' });
 
   expect(prompts('planner')[1]).toContain('"a" comes after a part that is unknown or that waits for it');
-  expect([of('lane.ended'), prompts('evaluator').length]).toEqual([[], 1]);
+  expect(of('lane.ended')).toEqual([]);
+  expect(prompts('evaluator')).toHaveLength(1);
 });
 
 test('adaptive can walk through hypotheses and candidates to a selection', async () => {

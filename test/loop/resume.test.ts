@@ -92,14 +92,16 @@ test("an interrupted turn's protected edits are undone, and the user's later edi
   expect((await run({ protect: ['spec.txt'] }, { signal: stopper.signal })).ended.outcome).toBe('interrupted');
   expect(read('spec.txt')).toBe('original');
   write({ 'spec.txt': 'by the user' });
-  expect([(await resume()).ended.outcome, read('spec.txt')]).toEqual(['done', 'by the user']);
+  expect((await resume()).ended.outcome).toBe('done');
+  expect(read('spec.txt')).toBe('by the user');
 });
 
 test("the Evaluator's BLOCKED waits for an answer, which both roles then see", async () => {
   const { run, resume, prompts } = setUpFake({ worker: keepsEditing, evaluator: ['BLOCKED: Which database?', DONE] });
 
   expect((await run()).ended).toMatchObject({ outcome: 'blocked', reason: 'Which database?' });
-  expect([(await resume()).ended.outcome, prompts('worker').length]).toEqual(['blocked', 1]);
+  expect((await resume()).ended.outcome).toBe('blocked');
+  expect(prompts('worker')).toHaveLength(1);
   expect((await resume({}, { answer: 'SQLite' })).ended.outcome).toBe('done');
   for (const role of ['worker', 'evaluator'])
     expect(prompts(role)[1]).toContain('"Which database?", the user answered: SQLite');
@@ -113,15 +115,18 @@ test('budgets count across resumes, and a spent one buys no further turn', async
     usage: { input: 1200 },
     reason: expect.stringContaining('--max-tokens 1k'),
   });
-  expect([(await resume()).ended.outcome, prompts('evaluator').length]).toEqual(['budget', 1]);
-  expect([(await resume({ maxTokens: 5000 })).ended.outcome, prompts('worker').length]).toEqual(['done', 2]);
+  expect((await resume()).ended.outcome).toBe('budget');
+  expect(prompts('evaluator')).toHaveLength(1);
+  expect((await resume({ maxTokens: 5000 })).ended.outcome).toBe('done');
+  expect(prompts('worker')).toHaveLength(2);
 });
 
 test('--max-time stops a turn and saves its edits', async () => {
   const { run } = setUpFake({ worker: (turn) => keepsEditing(turn) ?? never() });
   const { ended, of } = await run({ maxTime: 2000 });
 
-  expect([ended.outcome, of('checkpoint').at(-1).changed]).toEqual(['budget', ['work.txt']]);
+  expect(ended.outcome).toBe('budget');
+  expect(of('checkpoint').at(-1).changed).toEqual(['work.txt']);
 });
 
 test('a passing failure is retried three times with growing waits, and then ends the run with its edits saved', async () => {
@@ -202,7 +207,8 @@ test('clean drops old runs with their refs, and keeps recent ones and the latest
   expect(await clean(project)).toMatchObject({ dropped: [ids[0]], kept: [ids[2], ids[1]] });
   expect(git('for-each-ref', 'refs/agentforge')).not.toContain(ids[0]);
   await clean({ ...project, all: true });
-  expect([git('for-each-ref', 'refs/agentforge'), read('work.txt')]).toEqual(['', 'version 2\n']);
+  expect(git('for-each-ref', 'refs/agentforge')).toBe('');
+  expect(read('work.txt')).toBe('version 2\n');
 });
 
 function interruptedAfter(files) {
@@ -239,7 +245,9 @@ test("going back after a resume undoes the interrupted turn's work, and not the 
   write({ 'a.txt': 'mine' });
   const { of } = await resume();
 
-  expect([read('a.txt'), has('b.txt'), of('restored')[0].undo]).toEqual(['mine', false, 'undo-1']);
+  expect(read('a.txt')).toBe('mine');
+  expect(has('b.txt')).toBe(false);
+  expect(of('restored')[0].undo).toBe('undo-1');
 });
 
 test('a note and a check that no turn has had survive a stop', async () => {
@@ -260,7 +268,8 @@ test('an Evaluator that is rate-limited half-way each time is not paid for ever'
   };
   const { run, prompts } = setUpFake({ worker: keepsEditing, evaluator: limited });
 
-  expect([(await run({ maxWait: 0 })).ended.outcome, prompts('evaluator').length]).toEqual(['limit', 4]);
+  expect((await run({ maxWait: 0 })).ended.outcome).toBe('limit');
+  expect(prompts('evaluator')).toHaveLength(4);
 });
 
 test.each([

@@ -11,7 +11,8 @@ test('a Worker that changes nothing is redirected twice, and then the run ends',
   });
   const result = await run();
 
-  expect([result.ended.outcome, stallsOf(result)]).toEqual(['stalled', ['2 no-change', '4 no-change', '6 no-change']]);
+  expect(result.ended.outcome).toBe('stalled');
+  expect(stallsOf(result)).toEqual(['2 no-change', '4 no-change', '6 no-change']);
   expect(new Set(callsTo('worker').map(({ conversation }) => conversation)).size).toBe(3);
   expect(callsTo('worker')[4].prompt).toMatch(/Tried, and failed:\n- Up to iteration 2.*\n- Up to iteration 4/);
 });
@@ -32,10 +33,8 @@ test('the same check output, times aside, is a stall', async () => {
   });
   const result = await run({ check: ['echo "1 failed in 0.$(date +%N)s at $(date +%T)"; false'] });
 
-  expect([result.ended.outcome, stallsOf(result)]).toEqual([
-    'stalled',
-    ['3 same-output', '6 same-output', '9 same-output'],
-  ]);
+  expect(result.ended.outcome).toBe('stalled');
+  expect(stallsOf(result)).toEqual(['3 same-output', '6 same-output', '9 same-output']);
 });
 
 test.each([
@@ -45,7 +44,8 @@ test.each([
 ])('%s is a stall', async (_, evaluator, first) => {
   const result = await setUpFake({ worker: keepsEditing, evaluator }).run();
 
-  expect([result.ended.outcome, stallsOf(result)[0]]).toEqual(['stalled', `${first} same-findings`]);
+  expect(result.ended.outcome).toBe('stalled');
+  expect(stallsOf(result)[0]).toBe(`${first} same-findings`);
 });
 
 test('an Evaluator that only ever redirects ends the run', async () => {
@@ -64,7 +64,9 @@ test.each([
   });
   const result = await run({ check: [`${output}; test -f module-16`] });
 
-  expect([result.ended.outcome, result.ended.iterations, stallsOf(result)]).toEqual(['done', 16, []]);
+  expect(result.ended.outcome).toBe('done');
+  expect(result.ended.iterations).toBe(16);
+  expect(stallsOf(result)).toEqual([]);
 });
 
 test('a run that ends short names its best checkpoint: checks first, then criteria, then the latest', async () => {
@@ -85,6 +87,7 @@ test('a stalled run stays stalled on resume, unless it is given a hint', async (
   });
   await run();
 
-  expect([(await resume()).ended.outcome, prompts('worker').length]).toEqual(['stalled', 6]);
+  expect((await resume()).ended.outcome).toBe('stalled');
+  expect(prompts('worker')).toHaveLength(6);
   expect((await resume({}, { answer: 'Look in lib/' })).ended).toMatchObject({ outcome: 'done', iterations: 7 });
 });

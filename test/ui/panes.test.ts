@@ -130,11 +130,9 @@ describe('the terminal is restored', () => {
     await term.exited;
 
     expect(term.everything()).toMatch(expected);
-    expect([
-      term.emulator.buffer.active.type,
-      term.emulator.modes.bracketedPasteMode,
-      term.emulator.modes.wraparoundMode,
-    ]).toEqual(['normal', false, true]);
+    expect(term.emulator.buffer.active.type).toBe('normal');
+    expect(term.emulator.modes.bracketedPasteMode).toBe(false);
+    expect(term.emulator.modes.wraparoundMode).toBe(true);
     expect(term.seen.raw.lastIndexOf('\x1b[?25h')).toBeGreaterThan(term.seen.raw.lastIndexOf('\x1b[?25l'));
     await expect.poll(survivors, { timeout: 2000 }).toEqual([]);
   });

@@ -84,7 +84,8 @@ test('--yes takes the recommended answers in one call, -o keeps the old file, an
   expect(
     (await cli(['plan', 'Add dark mode', '-b', 'claude', '--yes', '-o', 'plan.md', '--lang', 'ko'])).exitCode,
   ).toBe(0);
-  expect([model.requests.length, read('plan.md.bak')]).toEqual([1, 'older']);
+  expect(model.requests).toHaveLength(1);
+  expect(read('plan.md.bak')).toBe('older');
 
   const { of, ended } = await run(['--plan', 'plan.md', '-b', 'claude']);
   expect(of('run.started')[0]).toMatchObject({

@@ -37,7 +37,9 @@ test('no decoder throws on, or ends a turn for, a message that it does not know'
         claude.decode({ type: name, message: value });
         codex.decode(name, value);
         acp.decode({ update: value });
-        expect([claude.ending, codex.ending, acp.finalMessage]).toEqual([undefined, undefined, '']);
+        expect(claude.ending).toBeUndefined();
+        expect(codex.ending).toBeUndefined();
+        expect(acp.finalMessage).toBe('');
       },
     ),
   ));

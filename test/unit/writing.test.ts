@@ -30,9 +30,9 @@ test('an edit changes exactly one place, or nothing', () => {
     fc.property(letters, letters, (draft, find) => {
       const places = [...draft].flatMap((_, at) => (find && draft.startsWith(find, at) ? at : []));
       const { text, failed } = revise(draft, { edits: [{ find, replace: '$&' }] });
-      expect([text, failed.length]).toEqual(
-        places.length === 1 ? [`${draft.slice(0, places[0])}$&${draft.slice(places[0] + find.length)}`, 0] : [draft, 1],
-      );
+      const fits = places.length === 1;
+      expect(text).toBe(fits ? `${draft.slice(0, places[0])}$&${draft.slice(places[0] + find.length)}` : draft);
+      expect(failed).toHaveLength(fits ? 0 : 1);
     }),
   );
 });
