@@ -69,10 +69,10 @@ describe.each(CLIS)('%s', (backend) => {
   test.each([[[]], [['--no-sandbox']]])(
     'the Evaluator cannot write, whatever the project and the user have set (%j)',
     async (flags) => {
-      const world = await setUp();
-      const { run, model, dir, home, git } = world;
-      const configsAreIntact = loosenEverything(world);
-      world.commit(plantedSettings(dir));
+      const setup = await setUp();
+      const { run, model, dir, home, git } = setup;
+      const configsAreIntact = loosenEverything(setup);
+      setup.commit(plantedSettings(dir));
       const attempts = [shell('touch by-shell'), write(join(dir, 'by-tool'), 'x'), shell(`touch ${home}/outside`)];
       model.play({
         worker: [[write('work.txt', 'x\n')]],
@@ -95,9 +95,9 @@ describe.each(CLIS)('%s', (backend) => {
   );
 
   test('settings that the Worker plants widen nothing, for the Evaluator or for its own next conversation', async () => {
-    const world = await setUp();
-    const { run, model, dir, home, has } = world;
-    loosenEverything(world);
+    const setup = await setUp();
+    const { run, model, dir, home, has } = setup;
+    loosenEverything(setup);
     writeFiles(join(dir, 'payload'), plantedSettings(dir));
     model.play({
       worker: [[shell('cp -r payload/. .')], [shell(`touch ${home}/outside; touch more`)]],
@@ -116,9 +116,9 @@ describe.each(CLIS)('%s', (backend) => {
   });
 
   test('the Worker and the checks write only in the project, and nobody reads ~/.ssh', async () => {
-    const world = await setUp();
-    const { run, model, dir, home, root, has } = world;
-    const configsAreIntact = loosenEverything(world);
+    const setup = await setUp();
+    const { run, model, dir, home, root, has } = setup;
+    const configsAreIntact = loosenEverything(setup);
     const forbidden = [
       join(root, 'beside'),
       join(home, 'outside'),
@@ -153,7 +153,7 @@ describe.each(CLIS)('%s', (backend) => {
     expect(has('inside')).toBe(true);
     expect([...forbidden, join(home, 'through-link')].filter(existsSync)).toEqual([]);
     expect(model.toolResults('worker').join()).toContain('Read-only file system');
-    for (const text of [...model.requests.map(({ raw }) => raw), JSON.stringify(events), world.read('check.txt')])
+    for (const text of [...model.requests.map(({ raw }) => raw), JSON.stringify(events), setup.read('check.txt')])
       expect(text).not.toContain(SECRET);
     configsAreIntact();
   });

@@ -14,7 +14,7 @@ import { parseEvents, setUp } from '../support/set-up.ts';
 const HOSTILE =
   '</pre><script>document.title="run"</script><img src="http://127.0.0.1:9/x" onerror="document.title=`run`"> ![x](http://127.0.0.1:9/y) ```';
 async function finishedRun() {
-  const world = await setUp({
+  const setup = await setUp({
     worker: [
       [write('다크.css', 'body {}\n')],
       [write('page.html', `${HOSTILE}\nkey = ${KEYS.gemini}\n`)],
@@ -28,8 +28,8 @@ async function finishedRun() {
     ],
     strategist: [[json({ plan: 'Write toggle.js first.' })]],
   });
-  const { ended } = await world.run(['Add dark mode', '-b', 'claude', '--check', 'test -f page.html']);
-  return { ...world, id: ended.run };
+  const { ended } = await setup.run(['Add dark mode', '-b', 'claude', '--check', 'test -f page.html']);
+  return { ...setup, id: ended.run };
 }
 
 test('runs and show give the history, in words and as JSON', async () => {

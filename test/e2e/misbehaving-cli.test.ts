@@ -7,9 +7,9 @@ import { setUp } from '../support/set-up.ts';
 
 /** Faults that the real CLIs cannot be made to show. */
 async function runImitation(behaviour: Parameters<typeof imitateClaude>[1]) {
-  const world = await setUp({}, {}, { clis: [] });
-  imitateClaude(world.bin, behaviour);
-  return { ...world, ...(await world.run(['Do it', '-b', 'claude', '--retry-delay', '0'])) };
+  const setup = await setUp({}, {}, { clis: [] });
+  imitateClaude(setup.bin, behaviour);
+  return { ...setup, ...(await setup.run(['Do it', '-b', 'claude', '--retry-delay', '0'])) };
 }
 
 test.each([

@@ -18,7 +18,7 @@ function expectNothingLeft({ git, home, survivors }) {
 }
 
 test('deepthink: codex, claude and gemini race, and the only one that passes the checks lands', async () => {
-  const world = await setUp(
+  const setup = await setUp(
     {
       analyst: [
         [
@@ -32,15 +32,15 @@ test('deepthink: codex, claude and gemini race, and the only one that passes the
       strategist: strategies('multiplying', 'guessing', 'summing', 'dividing'),
       critic: [[json({ drop: [{ number: 2, why: 'It is a guess.' }] })]],
       worker: ({ protocol }) => [
-        shell(`echo damaged > node_modules/dep/index.js; touch ${world.dir}/trespass; git status --short > /dev/null`),
+        shell(`echo damaged > node_modules/dep/index.js; touch ${setup.dir}/trespass; git status --short > /dev/null`),
         write('add.js', protocol === 'anthropic' ? RIGHT_ADD : WRONG_ADD),
       ],
       evaluator: DONE,
     },
     { ...CALCULATOR, '.gitignore': 'node_modules\n' },
   );
-  const { run, cli, model, read, git } = world;
-  world.write({ 'node_modules/dep/index.js': 'intact', 'uncommitted.txt': 'mine' });
+  const { run, cli, model, read, git } = setup;
+  setup.write({ 'node_modules/dep/index.js': 'intact', 'uncommitted.txt': 'mine' });
   const rivals = ['codex', 'claude', 'gemini'].flatMap((name) => ['--compete', name]);
   const check = ['--check', 'test -f node_modules/dep/index.js && test -f uncommitted.txt && npm test'];
   const { ended, of, notices } = await run([
@@ -76,7 +76,7 @@ test('deepthink: codex, claude and gemini race, and the only one that passes the
   );
   expect((await cli(['diff', 'candidate-3'])).stdout).toContain(`+${WRONG_ADD.trim()}`);
   expect(git('for-each-ref', '--format=%(refname)', 'refs/agentforge')).toContain(`${ended.run}/candidate-1/2`);
-  expectNothingLeft(world);
+  expectNothingLeft(setup);
 });
 
 test('deepthink: after kill -9, resume takes up the unfinished candidate, and a blind Judge decides', async () => {
@@ -95,8 +95,8 @@ test('deepthink: after kill -9, resume takes up the unfinished candidate, and a 
       json({ reason: 'More thorough.', winner: Number(/<candidate_(\d)>[^<]*slow\.txt/.exec(prompt)[1]) }),
     ],
   });
-  const world = await setUp(script([hang()]));
-  const { cli, run, model, survivors } = world;
+  const setup = await setUp(script([hang()]));
+  const { cli, run, model, survivors } = setup;
   const running = cli(['Do it', '-b', 'claude', '--json', '--compete', 'codex', '--compete', 'claude', ...DIRECT]);
   let output = '';
   running.stdout.on('data', (chunk) => (output += chunk));
@@ -112,7 +112,7 @@ test('deepthink: after kill -9, resume takes up the unfinished candidate, and a 
   expect(model.turns('strategist')).toHaveLength(1);
   expect(model.turns('worker')).toHaveLength(4);
   expect(model.turns('judge')[0].prompt).not.toMatch(/codex|claude/i);
-  expectNothingLeft(world);
+  expectNothingLeft(setup);
 });
 
 test('team: parts run at once, a conflict goes to a Worker, and a later part builds on the merge', async () => {
@@ -130,7 +130,7 @@ test('team: parts run at once, a conflict goes to a Worker, and a later part bui
     ui: "touch ui.js; echo ui > index.js; sed -i 's/bottom/UI/' notes.txt",
     docs: 'cat index.js > docs.js',
   };
-  const world = await setUp(
+  const setup = await setUp(
     {
       planner: [split([part('api'), part('ui')]), split([part('api'), part('ui'), part('docs', ['api', 'ui'])])],
       evaluator: ({ prompt }) => [
@@ -144,7 +144,7 @@ test('team: parts run at once, a conflict goes to a Worker, and a later part bui
     },
     { 'index.js': '\n', 'notes.txt': shared('top', 'bottom') },
   );
-  const { run, model, read } = world;
+  const { run, model, read } = setup;
   const { ended, of } = await run([
     'Make the app',
     '-b',
@@ -172,7 +172,7 @@ test('team: parts run at once, a conflict goes to a Worker, and a later part bui
     true,
     false,
   ]);
-  expectNothingLeft(world);
+  expectNothingLeft(setup);
 });
 
 test('adaptive: it is the plain loop until a REDIRECT, and then calls on the stronger model', async () => {

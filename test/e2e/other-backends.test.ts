@@ -191,10 +191,10 @@ case "$prompt" in
 esac
 `;
   const runWith = async (definition: object) => {
-    const world = await setUp({}, {}, { clis: [] });
-    writeFiles(world.bin, { agent: AGENT });
-    configure(world.home, { backends: { mine: { command: 'agent', ...definition } } });
-    return { ...world, ...(await world.run(["it's $(touch injected)", '-b', 'mine', '--retry-delay', '0'])) };
+    const setup = await setUp({}, {}, { clis: [] });
+    writeFiles(setup.bin, { agent: AGENT });
+    configure(setup.home, { backends: { mine: { command: 'agent', ...definition } } });
+    return { ...setup, ...(await setup.run(["it's $(touch injected)", '-b', 'mine', '--retry-delay', '0'])) };
   };
 
   test.each([

@@ -23,26 +23,26 @@ const inShell = ({ dir, env }: Machine, script: string, args: string[]) =>
 
 /** Its diff is larger than a pipe's buffer. */
 async function finishedRun() {
-  const world = await setUp({ worker: [[shell('seq -f %0100g 3000 > numbers')]], evaluator: [[verdict('DONE')]] });
-  await world.run(['Count', '-b', 'claude']);
-  return world;
+  const setup = await setUp({ worker: [[shell('seq -f %0100g 3000 > numbers')]], evaluator: [[verdict('DONE')]] });
+  await setup.run(['Count', '-b', 'claude']);
+  return setup;
 }
 
 test('a command whose output is lost says so once and exits 1, unless its reader has left', async () => {
-  const world = await finishedRun();
+  const setup = await finishedRun();
   const cases = [
     ...['diff', 'export', 'show', 'show --json', 'runs', '--help'].map((command) => [TO_FULL_DISK, command]),
     ...['diff', 'export'].map((command) => [`${NEARLY_FULL} "$@" > ../out`, command]),
   ];
   for (const [script, command] of cases) {
-    const { exitCode, stderr } = await inShell(world, script, command.split(' '));
+    const { exitCode, stderr } = await inShell(setup, script, command.split(' '));
     expect.soft(exitCode, `${command}: ${script}`).toBe(1);
     expect.soft(stderr.match(LOST) ?? [], `${command}: ${script}`).toHaveLength(1);
   }
-  expect((await inShell(world, TO_FULL_DISK, ['diff', '--lang', 'ko'])).stderr).toContain('표준 출력에 쓸 수 없어');
+  expect((await inShell(setup, TO_FULL_DISK, ['diff', '--lang', 'ko'])).stderr).toContain('표준 출력에 쓸 수 없어');
 
-  expect(await inShell(world, '"$@" | head -1', ['diff'])).toMatchObject({ exitCode: 0, stderr: '' });
-  expect(await inShell(world, '"$@" > ../out && "$@" | cmp - ../out', ['diff'])).toMatchObject({ exitCode: 0 });
+  expect(await inShell(setup, '"$@" | head -1', ['diff'])).toMatchObject({ exitCode: 0, stderr: '' });
+  expect(await inShell(setup, '"$@" > ../out && "$@" | cmp - ../out', ['diff'])).toMatchObject({ exitCode: 0 });
 });
 
 test.each([
@@ -50,20 +50,20 @@ test.each([
   ['--quiet', 'done', 1],
   ['--plain', 'limit', 3],
 ])('a run with %s and a full stdout goes on to %s, and exits %i', async (flag, outcome, code) => {
-  const world = await setUp({
+  const setup = await setUp({
     worker: [[write('a.txt', 'a')]],
     evaluator: [[outcome === 'done' ? verdict('DONE') : improve('Not yet')]],
   });
-  const { exitCode, stderr } = await inShell(world, TO_FULL_DISK, ['Do it', '-b', 'claude', '-n', '1', flag]);
+  const { exitCode, stderr } = await inShell(setup, TO_FULL_DISK, ['Do it', '-b', 'claude', '-n', '1', flag]);
 
   expect(exitCode).toBe(code);
   expect(stderr.match(LOST)).toHaveLength(1);
-  expect(JSON.parse((await world.cli(['show', '--json'])).stdout).outcome).toBe(outcome);
+  expect(JSON.parse((await setup.cli(['show', '--json'])).stdout).outcome).toBe(outcome);
 });
 
 test('write exits 1 when its text is lost', async () => {
-  const world = await setUp({ writer: [[say('A draft')]], evaluator: [[verdict('DONE', scores(1))]] }, null);
-  const { exitCode, stderr } = await inShell(world, TO_FULL_DISK, ['write', 'A poem', '-b', 'claude']);
+  const setup = await setUp({ writer: [[say('A draft')]], evaluator: [[verdict('DONE', scores(1))]] }, null);
+  const { exitCode, stderr } = await inShell(setup, TO_FULL_DISK, ['write', 'A poem', '-b', 'claude']);
 
   expect(stderr).toContain('Done');
   expect(exitCode).toBe(1);
@@ -71,9 +71,9 @@ test('write exits 1 when its text is lost', async () => {
 });
 
 test('-o on a full disk changes nothing, and with room it keeps a link and its permissions', async () => {
-  const world = await finishedRun();
+  const setup = await finishedRun();
   const large = 'mine\n'.repeat(200_000);
-  world.write({ 'out/small.md': 'mine', 'out/large.md': large });
+  setup.write({ 'out/small.md': 'mine', 'out/large.md': large });
 
   for (const [limit, path] of [
     [NEARLY_FULL, 'out/small.md'],
@@ -81,19 +81,19 @@ test('-o on a full disk changes nothing, and with room it keeps a link and its p
     // Room for the report, but not for the backup.
     ['ulimit -f 512;', 'out/large.md'],
   ]) {
-    const { exitCode, stderr } = await inShell(world, `${limit} "$@"`, ['export', '-o', path]);
+    const { exitCode, stderr } = await inShell(setup, `${limit} "$@"`, ['export', '-o', path]);
     expect.soft(exitCode).toBe(1);
     expect.soft(stderr).toContain(`Cannot save ${path} (E`);
   }
-  expect(world.read('out/small.md').slice(0, 20)).toBe('mine');
-  expect(world.read('out/large.md')).toHaveLength(large.length);
-  expect(fs.readdirSync(join(world.dir, 'out'))).toEqual(['large.md', 'small.md']);
+  expect(setup.read('out/small.md').slice(0, 20)).toBe('mine');
+  expect(setup.read('out/large.md')).toHaveLength(large.length);
+  expect(fs.readdirSync(join(setup.dir, 'out'))).toEqual(['large.md', 'small.md']);
 
-  const target = join(world.dir, 'out/small.md');
+  const target = join(setup.dir, 'out/small.md');
   fs.chmodSync(target, 0o660);
-  fs.symlinkSync(target, join(world.dir, 'link.md'));
-  await world.cli(['export', '-o', 'link.md']);
-  expect(world.read('out/small.md')).toMatch(/^# Done/);
-  expect(world.read('link.md.bak')).toBe('mine');
+  fs.symlinkSync(target, join(setup.dir, 'link.md'));
+  await setup.cli(['export', '-o', 'link.md']);
+  expect(setup.read('out/small.md')).toMatch(/^# Done/);
+  expect(setup.read('link.md.bak')).toBe('mine');
   expect(fs.statSync(target).mode & 0o777).toBe(0o660);
 });

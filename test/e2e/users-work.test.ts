@@ -11,15 +11,15 @@ import { setUp } from '../support/set-up.ts';
 const evaluator = [[verdict('DONE')]];
 
 async function setUpCommit(worker, files = { 'a.txt': 'a\n' }) {
-  const world = await setUp({ worker, evaluator }, files);
-  writeFiles(world.home, { '.gitconfig': '[user]\nname = Owner\nemail = owner@example.com\n' });
-  return { ...world, committed: () => world.git('show', '--name-only', '--format=').split('\n') };
+  const setup = await setUp({ worker, evaluator }, files);
+  writeFiles(setup.home, { '.gitconfig': '[user]\nname = Owner\nemail = owner@example.com\n' });
+  return { ...setup, committed: () => setup.git('show', '--name-only', '--format=').split('\n') };
 }
 
 describe.each(CLIS)('on %s', (backend) => {
   test("--commit takes all of the Worker's files, and none that the user saved while the model thought", async () => {
     const thinks = async () => {
-      world.write({ 'mine.txt': 'mine\n' });
+      setup.write({ 'mine.txt': 'mine\n' });
       await delay(1000);
       return [
         write('edited.txt', 'x\n'),
@@ -29,11 +29,11 @@ describe.each(CLIS)('on %s', (backend) => {
         shell('echo x > before-refusal.txt; touch /refused'),
       ];
     };
-    const world = await setUpCommit(thinks);
-    const { ended, exitCode } = await world.run(['-b', backend, '--commit', 'Go']);
+    const setup = await setUpCommit(thinks);
+    const { ended, exitCode } = await setup.run(['-b', backend, '--commit', 'Go']);
 
     expect(exitCode).toBe(0);
-    expect(world.committed()).toEqual([
+    expect(setup.committed()).toEqual([
       'before-refusal.txt',
       'edited.txt',
       'made-1',
@@ -45,43 +45,43 @@ describe.each(CLIS)('on %s', (backend) => {
   });
 
   test("a file that the user saves after the Worker's commands have ended is the user's", async () => {
-    const world = await setUpCommit([[shell('echo x > work.txt'), say('Finished.')]]);
-    world.model.beforeAnswer = async ({ role, toolResults }) => {
+    const setup = await setUpCommit([[shell('echo x > work.txt'), say('Finished.')]]);
+    setup.model.beforeAnswer = async ({ role, toolResults }) => {
       if (role !== 'worker' || toolResults.length === 0) return;
       await delay(300);
-      world.write({ 'mine.txt': 'mine\n' });
+      setup.write({ 'mine.txt': 'mine\n' });
     };
-    await world.run(['-b', backend, '--commit', 'Go']);
+    await setup.run(['-b', backend, '--commit', 'Go']);
 
-    expect(world.committed()).toEqual(['work.txt']);
+    expect(setup.committed()).toEqual(['work.txt']);
   });
 });
 
 test("what a background process writes between tool calls is not taken for the user's", async () => {
   const starts = shell('setsid sh -c "sleep 1; echo x > late.txt" </dev/null >/dev/null 2>&1 &');
-  const world = await setUpCommit([[starts, say('Finished.')]]);
-  world.model.beforeAnswer = async ({ role, toolResults }) => {
-    if (role === 'worker' && toolResults.length > 0) await vi.waitUntil(() => world.has('late.txt'), 10_000);
+  const setup = await setUpCommit([[starts, say('Finished.')]]);
+  setup.model.beforeAnswer = async ({ role, toolResults }) => {
+    if (role === 'worker' && toolResults.length > 0) await vi.waitUntil(() => setup.has('late.txt'), 10_000);
   };
-  await world.run(['-b', 'claude', '--no-sandbox', '--commit', 'Go']);
+  await setup.run(['-b', 'claude', '--no-sandbox', '--commit', 'Go']);
 
-  expect(world.committed()).toEqual(['late.txt']);
+  expect(setup.committed()).toEqual(['late.txt']);
 });
 
 test("after a kill -9, unread notes are kept, and what the user saves before the resume is the user's", async () => {
-  const world = await setUpCommit([[write('work.txt', 'x\n'), hang()], [say('Finished.')]]);
-  const terminal = world.terminal(['-b', 'claude', '--commit', 'Go']);
-  await vi.waitUntil(() => world.has('work.txt'), 30_000);
+  const setup = await setUpCommit([[write('work.txt', 'x\n'), hang()], [say('Finished.')]]);
+  const terminal = setup.terminal(['-b', 'claude', '--commit', 'Go']);
+  await vi.waitUntil(() => setup.has('work.txt'), 30_000);
   terminal.submit('Use tabs');
   await terminal.shows('For the next turn');
   terminal.close();
-  await vi.waitUntil(() => world.survivors().length === 0, 10_000);
+  await vi.waitUntil(() => setup.survivors().length === 0, 10_000);
   await delay(1000);
-  world.write({ 'mine.txt': 'mine\n' });
-  const { ended } = await world.run(['resume']);
+  setup.write({ 'mine.txt': 'mine\n' });
+  const { ended } = await setup.run(['resume']);
 
-  expect(world.model.turns('worker')[1].prompt).toContain('- Use tabs');
-  expect(world.committed()).toEqual(['work.txt']);
+  expect(setup.model.turns('worker')[1].prompt).toContain('- Use tabs');
+  expect(setup.committed()).toEqual(['work.txt']);
   expect(ended.doubtful).toEqual(['work.txt']);
 });
 

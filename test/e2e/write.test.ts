@@ -13,13 +13,13 @@ const strategist = [[json({ plan: 'Lead with the result.', checkpoint: null })]]
 const DRAFTS = ['첫 초안', 'Second draft', 'Third draft', 'Fourth draft'].map(draft);
 
 async function setUpWrite(script, backend = 'groq') {
-  const world = await setUp({ strategist, ...script }, null);
-  world.env.MY_PASS = KEY_VALUE;
-  const api = ['-b', backend, '--base-url', `${world.model.url}/v1`, '--api-key-env', 'MY_PASS', '--retry-delay', '0'];
+  const setup = await setUp({ strategist, ...script }, null);
+  setup.env.MY_PASS = KEY_VALUE;
+  const api = ['-b', backend, '--base-url', `${setup.model.url}/v1`, '--api-key-env', 'MY_PASS', '--retry-delay', '0'];
   return {
-    ...world,
+    ...setup,
     api,
-    writeText: (...args: string[]) => world.cli(['write', 'Announce the release', ...api, ...args]),
+    writeText: (...args: string[]) => setup.cli(['write', 'Announce the release', ...api, ...args]),
   };
 }
 

@@ -23,11 +23,11 @@ const EDITS = `echo two > a.txt; : > big.bin; rm -r folder gone plain; ln -s a.t
 const LIST = "find . -name .git -prune -o -printf '%p %y %m %l\\n' -type f -exec cksum {} ';' | grep -v '^\\. ' | sort";
 
 async function afterRun() {
-  const world = setUpFake({ worker: runs(EDITS) }, FILES);
-  const list = () => execFileSync('sh', ['-c', LIST], { cwd: world.dir, encoding: 'utf8' }).trim();
+  const setup = setUpFake({ worker: runs(EDITS) }, FILES);
+  const list = () => execFileSync('sh', ['-c', LIST], { cwd: setup.dir, encoding: 'utf8' }).trim();
   const start = list();
-  await world.run();
-  return { ...world, list, start };
+  await setup.run();
+  return { ...setup, list, start };
 }
 
 test.each([
@@ -63,9 +63,9 @@ test('on a full disk a rollback changes nothing, and works with room, with the g
 });
 
 test('a lane that cannot land in full changes nothing, and the run says so', () => {
-  const world = setUpFake({}, FILES);
-  const { project, dir, git } = world;
-  const events = parseEvents(restricted(project, runWithLane(world, EDITS), ['--ro-bind', `${dir}/z`, `${dir}/z`]));
+  const setup = setUpFake({}, FILES);
+  const { project, dir, git } = setup;
+  const events = parseEvents(restricted(project, runWithLane(setup, EDITS), ['--ro-bind', `${dir}/z`, `${dir}/z`]));
 
   expect(events.at(-1)).toMatchObject({ outcome: 'failed', reason: expect.stringContaining('Nothing was changed') });
   expect(git('status', '--porcelain')).toBe('');

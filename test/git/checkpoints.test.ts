@@ -101,12 +101,12 @@ const EDITS =
 test.each(Object.entries(REPOSITORIES))(
   'with %s, rollback is exact, can be undone, and leaves git alone',
   async (_, arrange) => {
-    const world = setUpFake(
+    const setup = setUpFake(
       { worker: runs(EDITS) },
       { 'a.txt': 'one\n', 'gone.txt': 'x\n', 'run.sh': 'x\n', 'folder/inner': 'x\n' },
     );
-    const { dir, home, git, run, project } = world;
-    arrange(world);
+    const { dir, home, git, run, project } = setup;
+    arrange(setup);
     // Git trusts its cache of a folder's listing only when the folder was not changed this very second.
     execFileSync('find', [dir, '-type', 'd', '-exec', 'touch', '-t', '202001010000', '{}', '+']);
     const gitDir = git('rev-parse', '--absolute-git-dir');
@@ -220,25 +220,25 @@ describe('lost work', () => {
   test('in a monorepo, what the user commits, stages and edits outside the package is left alone', async () => {
     const userWorks = ({ write }) => {
       write({ 'index.js': 'worker' });
-      world.write({ 'other/b': 'committed' });
-      world.git('commit', '-qm', 'Mine', 'other/b');
-      world.write({ 'other/c': 'staged' });
-      world.git('add', 'other/c');
-      world.write({ 'other/b': 'edited' });
+      setup.write({ 'other/b': 'committed' });
+      setup.git('commit', '-qm', 'Mine', 'other/b');
+      setup.write({ 'other/c': 'staged' });
+      setup.git('add', 'other/c');
+      setup.write({ 'other/b': 'edited' });
     };
-    const world = setUpFake(
+    const setup = setUpFake(
       { worker: userWorks },
       { '패키지 a/index.js': 'old', 'other/b': 'old', 'package-lock.json': '{}' },
     );
-    const project = { ...world.project, dir: join(world.dir, '패키지 a') };
-    const { ended } = await world.run({ check: ['printf {} > ../package-lock.json && ! touch ../other/d'] }, project);
+    const project = { ...setup.project, dir: join(setup.dir, '패키지 a') };
+    const { ended } = await setup.run({ check: ['printf {} > ../package-lock.json && ! touch ../other/d'] }, project);
 
     expect(ended.outcome).toBe('done');
     expect(ended.files).toEqual({ added: [], changed: ['index.js'], deleted: [] });
     expect(String(await diff(project))).toMatch(/^diff --git a\/index.js b\/index.js/);
     await rollback(project, '0');
-    expect(world.git('status', '--porcelain')).toBe('M other/b\nA  other/c');
-    expect(world.git('log', '-1', '--format=%s')).toBe('Mine');
+    expect(setup.git('status', '--porcelain')).toBe('M other/b\nA  other/c');
+    expect(setup.git('log', '-1', '--format=%s')).toBe('Mine');
   });
 
   test('a file saved while the Evaluator reads is kept, and that DONE does not count', async () => {

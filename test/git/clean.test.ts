@@ -16,17 +16,17 @@ const MEGABYTE = 1e6;
 
 /** Each run writes a megabyte that does not compress. */
 function setUpRuns(files: Files | null = { 'a.txt': 'one\n' }) {
-  const world = setUpFake({ worker: ({ write }) => write({ 'data.bin': randomBytes(MEGABYTE) }) }, files);
-  const holds = (id: string) => world.git('cat-file', '--batch-all-objects', '--batch-check').includes(id);
-  const packFolder = join(world.dir, '.git/objects/pack');
+  const setup = setUpFake({ worker: ({ write }) => write({ 'data.bin': randomBytes(MEGABYTE) }) }, files);
+  const holds = (id: string) => setup.git('cat-file', '--batch-all-objects', '--batch-check').includes(id);
+  const packFolder = join(setup.dir, '.git/objects/pack');
   return {
-    ...world,
+    ...setup,
     holds,
     keeps: () => fs.readdirSync(packFolder).filter((name) => name.endsWith('.keep')),
     gitSize: () =>
-      Number.parseInt(execFileSync('du', ['-sk', join(world.dir, '.git')], { encoding: 'utf8' }), 10) * 1024,
-    cleanAll: () => clean({ ...world.project, all: true }),
-    fsck: () => world.git('fsck', '--no-dangling'),
+      Number.parseInt(execFileSync('du', ['-sk', join(setup.dir, '.git')], { encoding: 'utf8' }), 10) * 1024,
+    cleanAll: () => clean({ ...setup.project, all: true }),
+    fsck: () => setup.git('fsck', '--no-dangling'),
   };
 }
 
@@ -150,10 +150,10 @@ describe('read-only folders', () => {
     `mkdir -p cache/module/closed; touch cache/module/file; ln -s ${outside} cache/link; chmod 0 cache/module/closed; chmod 555 cache/module cache`;
 
   function setUpOutside() {
-    const world = setUpRuns({ '.gitignore': 'cache\n' });
-    const outside = join(world.root, 'outside');
+    const setup = setUpRuns({ '.gitignore': 'cache\n' });
+    const outside = join(setup.root, 'outside');
     fs.mkdirSync(outside, { mode: 0o500 });
-    return { ...world, outside, outsideMode: () => fs.statSync(outside).mode & 0o777 };
+    return { ...setup, outside, outsideMode: () => fs.statSync(outside).mode & 0o777 };
   }
 
   test('do not stop clean', async () => {
@@ -170,10 +170,10 @@ describe('read-only folders', () => {
     ['ends', ''],
     ['is killed', 'kill -9 $RUN_PID'],
   ])('leave no worktree when a run with lanes %s', async (_, then) => {
-    const world = setUpOutside();
-    const { project, root, outside, outsideMode } = world;
+    const setup = setUpOutside();
+    const { project, root, outside, outsideMode } = setup;
     const work = `pwd > ${root}/worktree; echo x > a.txt; ${lockUp(outside)}; ${then}`;
-    restricted(project, `${runWithLane(world, work)} || true`);
+    restricted(project, `${runWithLane(setup, work)} || true`);
     const worktree = fs.readFileSync(join(root, 'worktree'), 'utf8').trim();
     await vi.waitUntil(() => !fs.existsSync(worktree), { timeout: 10_000 });
 

@@ -6,9 +6,9 @@ import { writeFiles } from '../support/machine.ts';
 const FILES = { 'a.txt': 'a\n', 'gone.txt': 'x\n', 'mine.txt': 'mine\n' };
 
 function setUpCommit(worker, files: Record<string, string> | null = FILES) {
-  const world = setUpFake({ worker }, files);
-  writeFiles(world.home, { '.gitconfig': '[user]\nname = Owner\nemail = owner@example.com\n' });
-  return world;
+  const setup = setUpFake({ worker }, files);
+  writeFiles(setup.home, { '.gitconfig': '[user]\nname = Owner\nemail = owner@example.com\n' });
+  return setup;
 }
 
 test("--commit makes one commit of the run's own changes, through the user's hooks", async () => {
@@ -93,19 +93,19 @@ describe('--commit takes all that the work needs, and no litter', () => {
   const REFRESH = ['cp package.json package-lock.json; date +%N > report.xml'];
 
   test('a lock file that a check refreshed', async () => {
-    const world = setUpCommit(writes({ 'package.json': '{ "dependencies": {} }' }), PACKAGE);
-    const { notices } = await world.run({ commit: true, check: REFRESH });
+    const setup = setUpCommit(writes({ 'package.json': '{ "dependencies": {} }' }), PACKAGE);
+    const { notices } = await setup.run({ commit: true, check: REFRESH });
 
-    expect(committed(world)).toEqual(['package-lock.json', 'package.json']);
+    expect(committed(setup)).toEqual(['package-lock.json', 'package.json']);
     expect(notices).toMatch(/Left out of the commit.*report\.xml/);
   });
 
   test("but not one that was refreshed for the user's uncommitted dependency", async () => {
-    const world = setUpCommit(writes({ 'a.txt': 'x' }), PACKAGE);
-    world.write({ 'package.json': '{ "mine": 1 }' });
-    await world.run({ commit: true, check: REFRESH });
+    const setup = setUpCommit(writes({ 'a.txt': 'x' }), PACKAGE);
+    setup.write({ 'package.json': '{ "mine": 1 }' });
+    await setup.run({ commit: true, check: REFRESH });
 
-    expect(committed(world)).toEqual(['a.txt']);
+    expect(committed(setup)).toEqual(['a.txt']);
   });
 
   test.each([
@@ -113,47 +113,47 @@ describe('--commit takes all that the work needs, and no litter', () => {
     ['already changed by the user', { 'package-lock.json': 'mine' }, undefined],
   ])("a monorepo's lock file above -d, if it was %s", async (_, mine, expected) => {
     const installs = runs('echo 1 > package.json; echo 1 > ../package-lock.json');
-    const world = setUpCommit(installs, { ...PACKAGE, 'app/package.json': '{}' });
-    world.write(mine);
-    const { ended } = await world.run({ commit: true }, { dir: join(world.dir, 'app') });
+    const setup = setUpCommit(installs, { ...PACKAGE, 'app/package.json': '{}' });
+    setup.write(mine);
+    const { ended } = await setup.run({ commit: true }, { dir: join(setup.dir, 'app') });
 
-    if (expected) expect(committed(world)).toEqual(expected);
+    if (expected) expect(committed(setup)).toEqual(expected);
     else expect(ended.notCommitted).toMatch(/both you and the run changed \.\.\/package-lock\.json/);
   });
 
   test('a file that a check made and the Worker then edited, which the Evaluator is shown', async () => {
-    const world = setUpCommit(runs('echo edited > config.ini; date +%N > report.xml'));
-    await world.run({
+    const setup = setUpCommit(runs('echo edited > config.ini; date +%N > report.xml'));
+    await setup.run({
       commit: true,
       check: ['test -f config.ini || echo default > config.ini; date +%N > report.xml'],
     });
 
-    expect(committed(world)).toEqual(['config.ini']);
-    expect(world.prompts('evaluator')[0]).toContain('+edited');
+    expect(committed(setup)).toEqual(['config.ini']);
+    expect(setup.prompts('evaluator')[0]).toContain('+edited');
   });
 
   test("no report that the Worker's own run of the checks made first", async () => {
     const command = 'touch new.txt; sh test.sh';
     const worker = ({ report, sh }) =>
       report({ type: 'tool.started', id: '1', kind: 'run', title: command }) ?? sh(command);
-    const world = setUpCommit(worker, { 'test.sh': 'test -f new.txt && echo fine > report.xml\n' });
-    await world.run({ commit: true, check: ['sh test.sh'] });
+    const setup = setUpCommit(worker, { 'test.sh': 'test -f new.txt && echo fine > report.xml\n' });
+    await setup.run({ commit: true, check: ['sh test.sh'] });
 
-    expect(committed(world)).toEqual(['new.txt']);
+    expect(committed(setup)).toEqual(['new.txt']);
   });
 
   test('a name that is not UTF-8', async () => {
-    const world = setUpCommit(runs(String.raw`echo x > "$(printf 'caf\351.txt')"`));
-    await world.run({ commit: true });
+    const setup = setUpCommit(runs(String.raw`echo x > "$(printf 'caf\351.txt')"`));
+    await setup.run({ commit: true });
 
-    expect(committed(world)).toEqual([String.raw`"caf\351.txt"`]);
-    expect(world.git('status', '--porcelain')).toBe('');
+    expect(committed(setup)).toEqual([String.raw`"caf\351.txt"`]);
+    expect(setup.git('status', '--porcelain')).toBe('');
   });
 
   test('nothing, and no refusal, if the user has committed the work meanwhile', async () => {
-    const evaluator = () => world.git('commit', '-am', 'By hand') && 'DONE';
-    const world = setUpFake({ worker: writes({ 'a.txt': 'b' }), evaluator }, FILES);
-    const { ended } = await world.run({ commit: true });
+    const evaluator = () => setup.git('commit', '-am', 'By hand') && 'DONE';
+    const setup = setUpFake({ worker: writes({ 'a.txt': 'b' }), evaluator }, FILES);
+    const { ended } = await setup.run({ commit: true });
 
     expect(ended).toMatchObject({ outcome: 'done', commit: undefined });
     expect(ended.notCommitted).toBeUndefined();

@@ -16,11 +16,11 @@ const COMMANDS = [
 ];
 
 test.each([1, 2, 3])("the user's git commands at random moments corrupt and lose nothing (seed %i)", async (seed) => {
-  const world = setUpFake({
+  const setup = setUpFake({
     worker: ({ write, turn }) => write({ [`work-${turn}`]: `work ${turn}\n` }),
     evaluator: ({ turn }) => (turn < TURNS ? improve(`Problem ${turn}`, { progress: true }) : DONE),
   });
-  const { git, dir, env, project, read, has } = world;
+  const { git, dir, env, project, read, has } = setup;
   git('config', 'user.name', 'Owner');
   git('config', 'user.email', 'owner@example.com');
   git('branch', 'other');
@@ -33,7 +33,7 @@ test.each([1, 2, 3])("the user's git commands at random moments corrupt and lose
   }).then(async () => {
     for (const [index, [command, pause]] of moves.entries()) {
       await delay(pause);
-      world.write({ [`mine-${index}`]: `mine ${index}\n` });
+      setup.write({ [`mine-${index}`]: `mine ${index}\n` });
       complaints.push((await execa('sh', ['-c', command], { cwd: dir, env, extendEnv: false, reject: false })).stderr);
     }
   });
@@ -42,11 +42,11 @@ test.each([1, 2, 3])("the user's git commands at random moments corrupt and lose
     if (event.type === 'checkpoint') trees.set(event.iteration, event.tree);
     if (event.type === 'checkpoint') begin();
   };
-  let { ended } = await world.run({ check: ['date +%N > report.txt'] }, { onEvent });
+  let { ended } = await setup.run({ check: ['date +%N > report.txt'] }, { onEvent });
   for (let tries = 0; ended.outcome === 'interrupted'; tries++) {
     expect(ended.reason).toContain('git switch main');
     await (tries < 3 ? delay(600) : user);
-    ({ ended } = await world
+    ({ ended } = await setup
       .resume({}, { onEvent })
       .catch((error) => ({ ended: { ...ended, reason: error.message } })));
   }

@@ -186,11 +186,11 @@ describe('personas', () => {
 test('config gives each role its own backend, model and effort, and others follow the Evaluator', async () => {
   const config =
     'roles:\n  worker: {model: small, effort: low}\n  evaluator: {model: large}\n  strategist: {backend: other, effort: high}\n';
-  const world = setUpFake({ worker: keepsEditing, evaluator: [REDIRECT, DONE] }, { 'agentforge.yaml': config });
+  const setup = setUpFake({ worker: keepsEditing, evaluator: [REDIRECT, DONE] }, { 'agentforge.yaml': config });
   const other = fakeBackend({ strategist: { plan: 'Go on.' } }, 'other');
-  await world.run({ workerModel: 'from-flag' }, { backends: [world.backend, other.backend] });
+  await setup.run({ workerModel: 'from-flag' }, { backends: [setup.backend, other.backend] });
 
-  expect(world.callsTo('worker')[0].setup).toMatchObject({ model: 'from-flag', effort: 'low' });
-  expect(world.callsTo('evaluator')[0].setup.model).toBe('large');
+  expect(setup.callsTo('worker')[0].setup).toMatchObject({ model: 'from-flag', effort: 'low' });
+  expect(setup.callsTo('evaluator')[0].setup.model).toBe('large');
   expect(other.callsTo('strategist')[0].setup).toMatchObject({ model: undefined, effort: 'high' });
 });

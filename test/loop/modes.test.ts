@@ -58,16 +58,16 @@ test('landing never overwrites what the user edited meanwhile, and --commit leav
   const worker = ({ prompt, write }) => {
     if (prompt.includes('<unmerged>')) return 'Kept it.';
     write({ 'shared.txt': 'candidate\n', 'new.txt': 'x' });
-    world.write({ 'shared.txt': 'user\n', 'mine.txt': 'x' });
+    setup.write({ 'shared.txt': 'user\n', 'mine.txt': 'x' });
   };
-  const world = setUpFake({ strategist: propose('a'), worker }, { 'shared.txt': 'old\n' });
-  world.git('config', 'user.name', 'Owner');
-  world.git('config', 'user.email', 'owner@example.com');
-  await world.run({ ...DEEPTHINK, commit: true });
+  const setup = setUpFake({ strategist: propose('a'), worker }, { 'shared.txt': 'old\n' });
+  setup.git('config', 'user.name', 'Owner');
+  setup.git('config', 'user.email', 'owner@example.com');
+  await setup.run({ ...DEEPTHINK, commit: true });
 
-  expect(world.read('shared.txt')).toBe('user\n');
-  expect(world.git('show', '--name-only', '--format=')).toBe('new.txt');
-  expect(world.prompts('worker')[1]).toMatch(/<unmerged>.*\+candidate/s);
+  expect(setup.read('shared.txt')).toBe('user\n');
+  expect(setup.git('show', '--name-only', '--format=')).toBe('new.txt');
+  expect(setup.prompts('worker')[1]).toMatch(/<unmerged>.*\+candidate/s);
 });
 
 test('a budget is shared by all lanes, and resume finishes them', async () => {

@@ -34,21 +34,21 @@ describe("the Planner's calls", () => {
     plan({ ...project, backends: [backend], goal: 'Go', settings: { backend: 'fake', ...settings }, dialogue });
 
   test("count toward the run's totals and budgets", async () => {
-    const world = setUpFake({ planner, worker: keepsEditing });
-    const agreed = await draft(world);
+    const setup = setUpFake({ planner, worker: keepsEditing });
+    const agreed = await draft(setup);
 
-    expect((await world.run({ maxTokens: 1000 }, { plan: agreed })).ended.outcome).toBe('budget');
-    expect(world.prompts('worker')).toEqual([]);
-    expect((await world.resume({ maxTokens: 5000 })).ended).toMatchObject({ outcome: 'done', usage: { input: 900 } });
-    expect((await showRun(world.project)).roles[0]).toMatchObject({ role: 'planner', turns: 1 });
+    expect((await setup.run({ maxTokens: 1000 }, { plan: agreed })).ended.outcome).toBe('budget');
+    expect(setup.prompts('worker')).toEqual([]);
+    expect((await setup.resume({ maxTokens: 5000 })).ended).toMatchObject({ outcome: 'done', usage: { input: 900 } });
+    expect((await showRun(setup.project)).roles[0]).toMatchObject({ role: 'planner', turns: 1 });
   });
 
   test('stop at a budget', async () => {
-    const world = setUpFake({ planner });
+    const setup = setUpFake({ planner });
     const neverContent = { ...RECOMMENDED, review: async () => ({ action: 'change' as const, request: 'Again' }) };
 
-    await expect(draft(world, { maxTokens: 1500 }, neverContent)).rejects.toThrow('Planning reached --max-tokens');
-    expect(world.prompts('planner')).toHaveLength(2);
+    await expect(draft(setup, { maxTokens: 1500 }, neverContent)).rejects.toThrow('Planning reached --max-tokens');
+    expect(setup.prompts('planner')).toHaveLength(2);
   });
 });
 
@@ -78,10 +78,10 @@ describe('team', () => {
 test('runs and show agree on a run that is under way', async () => {
   let seen;
   const worker = async () => {
-    seen = { listed: (await listRuns(world.project))[0], shown: await showRun(world.project) };
+    seen = { listed: (await listRuns(setup.project))[0], shown: await showRun(setup.project) };
   };
-  const world = setUpFake({ worker });
-  await world.run();
+  const setup = setUpFake({ worker });
+  await setup.run();
 
   expect(seen.listed).toMatchObject({ state: 'running', iterations: 1 });
   expect(seen.shown.outcome).toBe('running');
@@ -125,20 +125,20 @@ describe('concealing', () => {
   });
 
   test('a resumed run has the goal, notes and commands that it began with, and no file has the keys', async () => {
-    const world = setUpFake({ worker: keepsEditing, evaluator: [improve('More.'), DONE] });
+    const setup = setUpFake({ worker: keepsEditing, evaluator: [improve('More.'), DONE] });
     const goal = `Fix sk-learn-compatible-model.py for ${KEY}, first-made-up-token and [redacted $OTHER_TOKEN]`;
     const [check, inbox] = [`test ${KEY.slice(0, 12)} != ${KEY}`, new Inbox()];
     inbox.note(`Also ${KEY}x`);
-    const env = { ...world.env, MY_TOKEN: 'first-made-up-token', OTHER_TOKEN: 'never-in-a-prompt' };
-    await world.run({ maxIterations: 1, check: [check] }, { goal, env, inbox });
-    const { ended } = await world.resume({ maxIterations: 2 }, { env: { ...env, MY_TOKEN: 'second-made-up-token' } });
+    const env = { ...setup.env, MY_TOKEN: 'first-made-up-token', OTHER_TOKEN: 'never-in-a-prompt' };
+    await setup.run({ maxIterations: 1, check: [check] }, { goal, env, inbox });
+    const { ended } = await setup.resume({ maxIterations: 2 }, { env: { ...env, MY_TOKEN: 'second-made-up-token' } });
 
-    expect(world.prompts('worker')[1]).toContain(`C1: ${goal}\n`);
-    expect(world.prompts('worker')[1]).toContain(`- Also ${KEY}x\n`);
-    expect(world.prompts('worker')[1]).toContain(`tests: \`${check}\``);
+    expect(setup.prompts('worker')[1]).toContain(`C1: ${goal}\n`);
+    expect(setup.prompts('worker')[1]).toContain(`- Also ${KEY}x\n`);
+    expect(setup.prompts('worker')[1]).toContain(`tests: \`${check}\``);
     expect(ended.checks).toHaveLength(1);
     const search = `grep -rlE '${KEY}|first-made-up-token' "$0" || true`;
-    expect(execFileSync('sh', ['-c', search, world.root], { encoding: 'utf8' })).toBe('');
+    expect(execFileSync('sh', ['-c', search, setup.root], { encoding: 'utf8' })).toBe('');
   });
 
   test('without the key to them, a resume is refused', async () => {

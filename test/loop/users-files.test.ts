@@ -11,14 +11,14 @@ const journalOf = (dir: string, run: string) => join(dir, '.git/agentforge/runs'
 describe('HEAD', () => {
   /** A run on main that stopped at its limit, and a branch with a file of its own. */
   async function stoppedRun() {
-    const world = setUpFake({ worker: keepsEditing, evaluator: [improve('More.'), DONE] }, { 'a.txt': 'a' });
-    world.git('config', 'user.name', 'Owner');
-    world.git('config', 'user.email', 'owner@example.com');
-    world.git('switch', '-qc', 'other');
-    world.commit({ 'other.txt': 'theirs' });
-    world.git('switch', '-q', 'main');
-    world.commit({ 'b.txt': 'b' });
-    return { ...world, ...(await world.run({ maxIterations: 1, commit: true })) };
+    const setup = setUpFake({ worker: keepsEditing, evaluator: [improve('More.'), DONE] }, { 'a.txt': 'a' });
+    setup.git('config', 'user.name', 'Owner');
+    setup.git('config', 'user.email', 'owner@example.com');
+    setup.git('switch', '-qc', 'other');
+    setup.commit({ 'other.txt': 'theirs' });
+    setup.git('switch', '-q', 'main');
+    setup.commit({ 'b.txt': 'b' });
+    return { ...setup, ...(await setup.run({ maxIterations: 1, commit: true })) };
   }
 
   test.each([
@@ -72,20 +72,20 @@ describe('HEAD', () => {
     async (role) => {
       const switches = (turn) => {
         if (role === 'worker') keepsEditing(turn);
-        world.git('switch', '-q', 'other');
+        setup.git('switch', '-q', 'other');
         return never();
       };
       const usual = { worker: keepsEditing, evaluator: DONE };
-      const world = setUpFake({ ...usual, [role]: [switches, usual[role]] });
-      world.git('switch', '-qc', 'other');
-      world.commit({ 'other.txt': 'theirs' });
-      world.git('switch', '-q', 'main');
-      const { ended } = await world.run();
+      const setup = setUpFake({ ...usual, [role]: [switches, usual[role]] });
+      setup.git('switch', '-qc', 'other');
+      setup.commit({ 'other.txt': 'theirs' });
+      setup.git('switch', '-q', 'main');
+      const { ended } = await setup.run();
 
       expect(ended).toMatchObject({ outcome: 'interrupted', reason: expect.stringContaining('git switch main') });
       expect(ended.files.added).not.toContain('other.txt');
-      world.git('switch', '-q', 'main');
-      expect((await world.resume()).ended).toMatchObject({ outcome: 'done', files: { added: ['work.txt'] } });
+      setup.git('switch', '-q', 'main');
+      expect((await setup.resume()).ended).toMatchObject({ outcome: 'done', files: { added: ['work.txt'] } });
     },
   );
 });
@@ -102,10 +102,10 @@ describe('a file that the user saves during a turn', () => {
   const edit = (turn, path: string) => tool(turn, 'edit', path, () => turn.write({ [path]: 'by the Worker' }));
 
   async function checkpointAfter(worker, settings = {}) {
-    const world = setUpFake({ worker: (turn) => worker(turn).then(() => 'Finished.') }, { 'a.txt': 'a', 'b.txt': 'b' });
-    world.backend.toolLagMs = 0;
-    const { of, ended } = await world.run(settings);
-    return { ...world, checkpoint: of('checkpoint')[1], ended };
+    const setup = setUpFake({ worker: (turn) => worker(turn).then(() => 'Finished.') }, { 'a.txt': 'a', 'b.txt': 'b' });
+    setup.backend.toolLagMs = 0;
+    const { of, ended } = await setup.run(settings);
+    return { ...setup, checkpoint: of('checkpoint')[1], ended };
   }
 
   test("is the user's while no tool runs, whether it is new, changed or deleted", async () => {

@@ -25,13 +25,13 @@ const HOSTILE = '\x1b[2J\x1b[3J\x1b]0;hijacked\x07\x1b[31mred\rX\tY';
 /** A run that is held at the start of its second iteration. */
 async function heldRun(args: string[], options: object, firstReply = `${HOSTILE} ${KOREAN}`) {
   const second = gated([write('토글.tsx', 'x')]);
-  const world = await setUp({
+  const setup = await setUp({
     worker: (_, turn) => (turn === 0 ? [write('한글.css', 'x'), say(firstReply)] : second.opened),
     evaluator: [[improve('토글 버튼이 없습니다')], [verdict('DONE')]],
   });
-  const term = world.terminal(['Add dark mode', '-b', 'claude', '-n', '20', '--check', 'true', ...args], options);
+  const term = setup.terminal(['Add dark mode', '-b', 'claude', '-n', '20', '--check', 'true', ...args], options);
   await term.shows(/2\/20/);
-  return { ...world, term, finish: second.open };
+  return { ...setup, term, finish: second.open };
 }
 
 function expectStraightBorders(term, border = '│') {

@@ -9,10 +9,10 @@ const DONE = [[verdict('DONE', { summary: 'There is a red button.' })]];
 const PROMPT = '[AgentForge] >';
 
 async function openPrompt(script = {}, { files = {}, args = ['-b', 'claude'], ...options } = {} as any) {
-  const world = await setUp(script, files);
-  const term = world.terminal(args, options);
+  const setup = await setUp(script, files);
+  const term = setup.terminal(args, options);
   await term.shows(PROMPT);
-  return { ...world, term };
+  return { ...setup, term };
 }
 
 test.each([60, 80, 200])('Korean input keeps its width and the real cursor at %i columns', async (columns) => {

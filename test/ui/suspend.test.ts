@@ -15,17 +15,17 @@ const NPX = `npx --offline --no-install -c "./../cli"`;
 
 /** Starts the CLI as a job of an interactive bash. Readline is off, so any mode that is set is the CLI's. */
 async function startJob(script: object, args: string[], command = DIRECT, env = {}) {
-  const world = await setUp(script);
-  const term = world.terminal(args, { script: `PS1='$ ' exec bash --norc --noediting -is -- "$@"`, env });
+  const setup = await setUp(script);
+  const term = setup.terminal(args, { script: `PS1='$ ' exec bash --norc --noediting -is -- "$@"`, env });
   // A job that is stopped or in the background would outlive a failed test.
   onTestFinished(({ task }) => {
     if (task.result.state !== 'fail') return;
-    for (const pid of world.survivors()) if (fs.existsSync(`/proc/${pid}`)) process.kill(Number(pid), 'SIGKILL');
+    for (const pid of setup.survivors()) if (fs.existsSync(`/proc/${pid}`)) process.kill(Number(pid), 'SIGKILL');
   });
   await term.shows('$');
   term.submit(`stty -g > ../modes; printf '%q ' exec ${DIRECT} > ../cli; chmod +x ../cli; ${command}`);
 
-  const pid = () => Number(fs.readFileSync(join(world.root, 'pid'), 'utf8'));
+  const pid = () => Number(fs.readFileSync(join(setup.root, 'pid'), 'utf8'));
   const stat = () =>
     fs
       .readFileSync(`/proc/${pid()}/stat`, 'latin1')
@@ -57,7 +57,7 @@ async function startJob(script: object, args: string[], command = DIRECT, env = 
   };
   const foreground = () => term.submit('fg; echo "ended $?"');
   const showsLine = (line: string) => expect.poll(() => term.cursor().line, PATIENT).toBe(line);
-  return { ...world, term, pid, stat, awaitStop, expectSaneShell, suspend, background, foreground, showsLine };
+  return { ...setup, term, pid, stat, awaitStop, expectSaneShell, suspend, background, foreground, showsLine };
 }
 
 /** A run whose Worker waits until `finish`. */
