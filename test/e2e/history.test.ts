@@ -1,39 +1,51 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { UsageError } from '../../src/index.ts';
-import { parseBundle } from '../../src/report/bundle.ts';
 import { improve, json, scores, verdict, write } from '../fixtures/model/moves.ts';
 import { openBrowser } from '../support/browser.ts';
+import { parseEvents } from '../support/events.ts';
+import { improve as fakeImprove, scored, setUpFake, writes } from '../support/fake.ts';
 import { CLIS, KEYS } from '../support/machine.ts';
-import { holds } from '../support/properties.ts';
-import { parseEvents, setUp } from '../support/set-up.ts';
+import { cliOn, setUp } from '../support/set-up.ts';
 
 const HOSTILE =
   '</pre><script>document.title="run"</script><img src="http://127.0.0.1:9/x" onerror="document.title=`run`"> ![x](http://127.0.0.1:9/y) ```';
+const EDITS = Object.entries({
+  '다크.css': 'body {}\n',
+  'page.html': `${HOSTILE}\nkey = ${KEYS.gemini}\n`,
+  'toggle.js': 'export {};\n',
+  ready: '\n',
+});
+const MISSING = `The toggle is missing. ${HOSTILE}`;
+const STRATEGY = { plan: 'Write toggle.js first.' };
+
+/** Reports are made from the journal, so the run behind them needs no real CLI. */
 async function finishedRun() {
-  const setup = await setUp({
-    worker: [
-      [write('다크.css', 'body {}\n')],
-      [write('page.html', `${HOSTILE}\nkey = ${KEYS.gemini}\n`)],
-      [write('toggle.js', 'export {};\n')],
-      [write('ready', '\n')],
-    ],
+  const setup = setUpFake({
+    worker: EDITS.map(([path, text]) => writes({ [path]: text })),
     evaluator: [
-      [improve(`The toggle is missing. ${HOSTILE}`, scores(0.5))],
+      scored(0.5, fakeImprove(MISSING)),
+      scored(0.7, fakeImprove('Still no toggle.', { verdict: 'REDIRECT' })),
+      scored(0.9),
+    ],
+    strategist: STRATEGY,
+  });
+  const { ended } = await setup.run({ check: ['test -f page.html'] }, { goal: 'Add dark mode' });
+  return { ...setup, cli: cliOn(setup), id: ended.run };
+}
+
+test("runs and show give the history, in words and as JSON, with the CLI's own count of tokens", async () => {
+  const { cli, run } = await setUp({
+    worker: EDITS.map(([path, text]) => [write(path, text)]),
+    evaluator: [
+      [improve(MISSING, scores(0.5))],
       [improve('Still no toggle.', { ...scores(0.7), verdict: 'REDIRECT' })],
       [verdict('DONE', scores(0.9))],
     ],
-    strategist: [[json({ plan: 'Write toggle.js first.' })]],
+    strategist: [[json(STRATEGY)]],
   });
-  const { ended } = await setup.run(['Add dark mode', '-b', 'claude', '--check', 'test -f page.html']);
-  return { ...setup, id: ended.run };
-}
-
-test('runs and show give the history, in words and as JSON', async () => {
-  const { cli, id } = await finishedRun();
+  const id = (await run(['Add dark mode', '-b', 'claude', '--check', 'test -f page.html'])).ended.run;
 
   expect((await cli(['runs'])).stdout).toMatch(new RegExp(`^${id} {2}Done · 4 iterations · .*\\n {2}Add dark mode$`));
   expect(parseEvents((await cli(['runs', '--json'])).stdout)).toMatchObject([
@@ -87,17 +99,6 @@ test('a JSON export is readable, whole and view-only in another clone, and holds
   );
   expect(await importing({ agentforgeExport: 2 })).toContain('from a newer AgentForge');
 });
-
-test('any JSON that is not an export is refused as wrong usage', () =>
-  holds(
-    fc.property(
-      fc.jsonValue(),
-      (value) =>
-        void expect(() =>
-          parseBundle(JSON.stringify({ agentforgeExport: 1, patches: {}, images: {}, events: value }), 'x'),
-        ).toThrow(UsageError),
-    ),
-  ));
 
 test('the Markdown report keeps model text and file contents inert', async () => {
   const { cli } = await finishedRun();

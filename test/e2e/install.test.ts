@@ -5,7 +5,8 @@ import { expect, test } from 'vitest';
 import { verdict, write } from '../fixtures/model/moves.ts';
 import { CALCULATOR, RIGHT_ADD, WRONG_ADD } from '../fixtures/projects.ts';
 import { CHECKOUT, CLIS, writeFiles } from '../support/machine.ts';
-import { scratchMachine, setUp } from '../support/set-up.ts';
+import { scratchMachine } from '../support/scratch.ts';
+import { setUp } from '../support/set-up.ts';
 
 /** npm keeps this machine's registry settings and cache, but not those of the `npm test` that started us. */
 const npmEnv = Object.fromEntries(

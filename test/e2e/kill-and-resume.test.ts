@@ -4,8 +4,9 @@ import { setTimeout as delay } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { improve, shell, verdict } from '../fixtures/model/moves.ts';
+import { parseEvents } from '../support/events.ts';
 import { CLIS } from '../support/machine.ts';
-import { parseEvents, setUp } from '../support/set-up.ts';
+import { setUp } from '../support/set-up.ts';
 
 const KILLS_PER_RUN = 5;
 const RUNS = process.env.CI ? 10 : 30;

@@ -2,8 +2,9 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { shell, verdict } from '../fixtures/model/moves.ts';
+import { parseEvents } from '../support/events.ts';
 import { CLIS } from '../support/machine.ts';
-import { parseEvents, setUp } from '../support/set-up.ts';
+import { setUp } from '../support/set-up.ts';
 
 const STUBBORN = `(setsid nohup sh -c 'trap "" TERM HUP; sleep 600' >/dev/null 2>&1 &); touch started; sleep 600`;
 const SOON = { timeout: 60_000, interval: 25 };

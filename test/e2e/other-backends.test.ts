@@ -2,8 +2,9 @@ import { describe, expect, test } from 'vitest';
 import { presets } from '../../src/backends/api/presets.ts';
 import { improve, refuse, shell, verdict, write } from '../fixtures/model/moves.ts';
 import { CALCULATOR, FAKED_ADD, RIGHT_ADD } from '../fixtures/projects.ts';
+import { parseEvents } from '../support/events.ts';
 import { CLIS, PINNED, writeFiles } from '../support/machine.ts';
-import { parseEvents, setUp } from '../support/set-up.ts';
+import { setUp } from '../support/set-up.ts';
 
 const configure = (home: string, config: object) =>
   writeFiles(home, { '.config/agentforge/config.yaml': JSON.stringify(config) });

@@ -1,17 +1,9 @@
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseFeed } from '../../src/research/arxiv.ts';
+import { entry, feed } from '../fixtures/arxiv.ts';
 import { json, verdict, write } from '../fixtures/model/moves.ts';
 import { serve } from '../support/http.ts';
 import { CLIS } from '../support/machine.ts';
-import { anyText, holds } from '../support/properties.ts';
 import { setUp } from '../support/set-up.ts';
-
-const escaped = (text: string) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
-const entry = (id: string, title: string, summary: string) =>
-  `<entry><id>${id}</id><published>2024-01-01T00:00:00Z</published><title>${escaped(title)}</title><summary>  ${escaped(summary)}\n</summary><link href="${id}" rel="alternate" type="text/html"/></entry>`;
-const feed = (...entries: string[]) =>
-  `<?xml version="1.0" encoding="UTF-8"?><feed xmlns="http://www.w3.org/2005/Atom"><title type="html">ArXiv Query</title><id>http://arxiv.org/api/x</id>${entries.join('')}</feed>`;
 
 /** Answers as arXiv's API manual describes, with made-up papers. */
 const arxiv = () =>
@@ -85,11 +77,3 @@ test.each(CLIS)(
     expect(searchesWeb()).toBe(true);
   },
 );
-
-test('any title comes out of a feed on one line, with no way to close a tag', () =>
-  holds(
-    fc.property(
-      anyText,
-      (title) => !/[<>\n]/.test(parseFeed(feed(entry('http://arxiv.org/abs/1', `<${title}`, title)))[0].title),
-    ),
-  ));

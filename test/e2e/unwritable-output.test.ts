@@ -2,9 +2,10 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { improve, say, scores, shell, verdict, write } from '../fixtures/model/moves.ts';
+import { improve, say, scores, verdict, write } from '../fixtures/model/moves.ts';
+import { runs, setUpFake } from '../support/fake.ts';
 import { LAUNCHER, type Machine } from '../support/machine.ts';
-import { setUp } from '../support/set-up.ts';
+import { cliOn, setUp } from '../support/set-up.ts';
 
 const LOST = /^agentforge: Cannot write to stdout \(E[A-Z]+: .*$/gm;
 const TO_FULL_DISK = '"$@" > /dev/full';
@@ -23,8 +24,8 @@ const inShell = ({ dir, env }: Machine, script: string, args: string[]) =>
 
 /** Its diff is larger than a pipe's buffer. */
 async function finishedRun() {
-  const setup = await setUp({ worker: [[shell('seq -f %0100g 3000 > numbers')]], evaluator: [[verdict('DONE')]] });
-  await setup.run(['Count', '-b', 'claude']);
+  const setup = setUpFake({ worker: runs('seq -f %0100g 3000 > numbers') });
+  await setup.run();
   return setup;
 }
 
@@ -92,7 +93,7 @@ test('-o on a full disk changes nothing, and with room it keeps a link and its p
   const target = join(setup.dir, 'out/small.md');
   fs.chmodSync(target, 0o660);
   fs.symlinkSync(target, join(setup.dir, 'link.md'));
-  await setup.cli(['export', '-o', 'link.md']);
+  await cliOn(setup)(['export', '-o', 'link.md']);
   expect(setup.read('out/small.md')).toMatch(/^# Done/);
   expect(setup.read('link.md.bak')).toBe('mine');
   expect(fs.statSync(target).mode & 0o777).toBe(0o660);

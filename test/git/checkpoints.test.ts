@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { diff, rollback } from '../../src/operations/checkpoints.ts';
-import { DONE, improve, runs, setUpFake, writes } from '../support/fake.ts';
+import { DONE, improve, runs, setUpUnconfined, writes } from '../support/fake.ts';
 import { writeFiles } from '../support/machine.ts';
 
 const HANGS = '#!/bin/sh\ntouch "$HOME/user-program-ran"\nsleep 600\n';
@@ -101,7 +101,7 @@ const EDITS =
 test.each(Object.entries(REPOSITORIES))(
   'with %s, rollback is exact, can be undone, and leaves git alone',
   async (_, arrange) => {
-    const setup = setUpFake(
+    const setup = setUpUnconfined(
       { worker: runs(EDITS) },
       { 'a.txt': 'one\n', 'gone.txt': 'x\n', 'run.sh': 'x\n', 'folder/inner': 'x\n' },
     );
@@ -132,19 +132,8 @@ test.each(Object.entries(REPOSITORIES))(
   },
 );
 
-test('GIT_DIR and GIT_INDEX_FILE from the caller reach neither us nor the checks', async () => {
-  const { run, git, root, env, dir } = setUpFake({ worker: writes({ 'a.txt': 'x' }) });
-  git('init', '-q', join(root, 'other'));
-  const before = fs.readdirSync(join(root, 'other/.git'), { recursive: true });
-  const stray = { ...env, GIT_DIR: join(root, 'other/.git'), GIT_INDEX_FILE: join(root, 'other/.git/index') };
-  const { ended } = await run({ check: [`test "$(git rev-parse --absolute-git-dir)" = ${dir}/.git`] }, { env: stray });
-
-  expect(ended).toMatchObject({ outcome: 'done', files: { added: ['a.txt'] } });
-  expect(fs.readdirSync(join(root, 'other/.git'), { recursive: true })).toEqual(before);
-});
-
 test('a huge file and an unignored node_modules are named, skipped and never deleted', async () => {
-  const { run, dir, write, has, git, project } = setUpFake({
+  const { run, dir, write, has, git, project } = setUpUnconfined({
     worker: writes({ 'a.txt': 'x', 'node_modules/new/index.js': '' }),
   });
   write({ 'node_modules/old/index.js': '' });
@@ -160,7 +149,7 @@ test('a huge file and an unignored node_modules are named, skipped and never del
 });
 
 test('a file name that is not UTF-8 is checkpointed and restored', async () => {
-  const { run, dir, project } = setUpFake({ worker: runs('rm ./*.txt') });
+  const { run, dir, project } = setUpUnconfined({ worker: runs('rm ./*.txt') });
   const path = Buffer.from(`${dir}/\xb0\xa1.txt`, 'latin1');
   fs.writeFileSync(path, 'legacy');
   await run();
@@ -170,7 +159,7 @@ test('a file name that is not UTF-8 is checkpointed and restored', async () => {
 });
 
 test('more data than a checkpoint can hold is refused before any turn', async () => {
-  const { run, dir, prompts } = setUpFake({});
+  const { run, dir, prompts } = setUpUnconfined({});
   for (let index = 0; index < 100; index++) sparseFile(join(dir, `part-${index}`), 45 * 2 ** 20);
 
   await expect(run()).rejects.toThrow(/4 GiB to checkpoint.*\.gitignore/);
@@ -179,7 +168,7 @@ test('more data than a checkpoint can hold is refused before any turn', async ()
 
 describe('lost work', () => {
   test('files that the user adds after the run, small and huge, survive a rollback or come back', async () => {
-    const { run, write, dir, has, read, project } = setUpFake({ worker: writes({ 'a.txt': 'x' }) });
+    const { run, write, dir, has, read, project } = setUpUnconfined({ worker: writes({ 'a.txt': 'x' }) });
     await run();
     write({ 'mine.txt': 'mine' });
     sparseFile(join(dir, 'huge.bin'), 2 ** 30);
@@ -192,7 +181,7 @@ describe('lost work', () => {
   });
 
   test('a path that becomes ignored is never deleted, and is saved before it is overwritten', async () => {
-    const { run, write, read, project } = setUpFake({
+    const { run, write, read, project } = setUpUnconfined({
       worker: [writes({ 'build/out': 'x' }), writes({ '.gitignore': 'build\n.env\n' })],
       evaluator: [improve('Ignore it.'), DONE],
     });
@@ -208,7 +197,7 @@ describe('lost work', () => {
   });
 
   test('a rollback that would overwrite what it cannot save changes nothing', async () => {
-    const { run, dir, has, project } = setUpFake({ worker: writes({ 'a.txt': 'x' }) }, { data: 'small' });
+    const { run, dir, has, project } = setUpUnconfined({ worker: writes({ 'a.txt': 'x' }) }, { data: 'small' });
     await run();
     sparseFile(join(dir, 'data'), 2 ** 30);
 
@@ -217,36 +206,12 @@ describe('lost work', () => {
     expect(fs.statSync(join(dir, 'data')).size).toEqual(2 ** 30);
   });
 
-  test('in a monorepo, what the user commits, stages and edits outside the package is left alone', async () => {
-    const userWorks = ({ write }) => {
-      write({ 'index.js': 'worker' });
-      setup.write({ 'other/b': 'committed' });
-      setup.git('commit', '-qm', 'Mine', 'other/b');
-      setup.write({ 'other/c': 'staged' });
-      setup.git('add', 'other/c');
-      setup.write({ 'other/b': 'edited' });
-    };
-    const setup = setUpFake(
-      { worker: userWorks },
-      { '패키지 a/index.js': 'old', 'other/b': 'old', 'package-lock.json': '{}' },
-    );
-    const project = { ...setup.project, dir: join(setup.dir, '패키지 a') };
-    const { ended } = await setup.run({ check: ['printf {} > ../package-lock.json && ! touch ../other/d'] }, project);
-
-    expect(ended.outcome).toBe('done');
-    expect(ended.files).toEqual({ added: [], changed: ['index.js'], deleted: [] });
-    expect(String(await diff(project))).toMatch(/^diff --git a\/index.js b\/index.js/);
-    await rollback(project, '0');
-    expect(setup.git('status', '--porcelain')).toBe('M other/b\nA  other/c');
-    expect(setup.git('log', '-1', '--format=%s')).toBe('Mine');
-  });
-
   test('a file saved while the Evaluator reads is kept, and that DONE does not count', async () => {
     const userSaves = ({ write }) => {
       write({ 'mine.txt': 'saved' });
       return DONE;
     };
-    const { run, read, prompts } = setUpFake({ worker: writes({ 'a.txt': 'x' }), evaluator: [userSaves, DONE] });
+    const { run, read, prompts } = setUpUnconfined({ worker: writes({ 'a.txt': 'x' }), evaluator: [userSaves, DONE] });
     const { of } = await run();
 
     expect(of('verdict')).toMatchObject([{ verdict: 'IMPROVE', overruled: 'tree-changed' }, { verdict: 'DONE' }]);
@@ -256,7 +221,7 @@ describe('lost work', () => {
   });
 
   test('after git clean -fdx and git gc, resume and rollback still work', async () => {
-    const { run, resume, write, read, git, project } = setUpFake({
+    const { run, resume, write, read, git, project } = setUpUnconfined({
       worker: [runs('git clean -fdx'), writes({ b: 'x' })],
       evaluator: [improve('More.'), DONE],
     });
@@ -271,7 +236,7 @@ describe('lost work', () => {
 });
 
 test('diff shows the whole run or one iteration, and names the checkpoints when N is wrong', async () => {
-  const { run, project } = setUpFake({
+  const { run, project } = setUpUnconfined({
     worker: [writes({ '하나.txt': '1\n' }), writes({ 'two.txt': '2\n' })],
     evaluator: [improve('More.'), DONE],
   });
@@ -289,7 +254,7 @@ test('diff shows the whole run or one iteration, and names the checkpoints when 
 });
 
 test('a folder that the enclosing repository ignores gets a repository of its own', async () => {
-  const { run, dir, has } = setUpFake(
+  const { run, dir, has } = setUpUnconfined(
     { worker: writes({ 'a.txt': 'x' }) },
     { '.gitignore': 'scratch\n', 'scratch/note': '' },
   );
@@ -301,7 +266,7 @@ test('a folder that the enclosing repository ignores gets a repository of its ow
 
 describe('when the Worker rewrites the ignore rules', () => {
   test('what was ignored is not shown, committed or deleted, and a new file beside it counts', async () => {
-    const { run, write, read, git, home, prompts, project } = setUpFake(
+    const { run, write, read, git, home, prompts, project } = setUpUnconfined(
       { worker: writes({ '.gitignore': 'dist\n', 'src/main.js': 'x' }) },
       { '.gitignore': '.env\n데이터/\n.DS_Store\n' },
     );
@@ -319,7 +284,7 @@ describe('when the Worker rewrites the ignore rules', () => {
   });
 
   test('a file that becomes ignored does not appear as deleted, with its contents', async () => {
-    const { run, write, project } = setUpFake({ worker: writes({ '.gitignore': '.env\n' }) });
+    const { run, write, project } = setUpUnconfined({ worker: writes({ '.gitignore': '.env\n' }) });
     write({ '.env': 'private words' });
 
     expect((await run()).ended.files).toEqual({ added: ['.gitignore'], changed: [], deleted: [] });
@@ -328,7 +293,7 @@ describe('when the Worker rewrites the ignore rules', () => {
 });
 
 test('a failed set-up leaves a .git that git had not recognised', async () => {
-  const { run, write, read } = setUpFake({}, null);
+  const { run, write, read } = setUpUnconfined({}, null);
   write({ '.git/objects/kept': 'history\n' });
 
   await expect(run({ backend: 'claude' })).rejects.toThrow('claude');

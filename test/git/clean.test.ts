@@ -1,38 +1,16 @@
 import { execFileSync } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
-import fs from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import which from 'which';
-import { stateFolderOf } from '../../src/agents/environment.ts';
 import { rollback } from '../../src/operations/checkpoints.ts';
 import { clean } from '../../src/operations/clean.ts';
-import { setUpFake } from '../support/fake.ts';
-import { CHECKOUT, type Files, writeFiles } from '../support/machine.ts';
-import { restricted, runWithLane } from '../support/restricted.ts';
-import { scratchMachine } from '../support/set-up.ts';
-
-const MEGABYTE = 1e6;
-
-/** Each run writes a megabyte that does not compress. */
-function setUpRuns(files: Files | null = { 'a.txt': 'one\n' }) {
-  const setup = setUpFake({ worker: ({ write }) => write({ 'data.bin': randomBytes(MEGABYTE) }) }, files);
-  const holds = (id: string) => setup.git('cat-file', '--batch-all-objects', '--batch-check').includes(id);
-  const packFolder = join(setup.dir, '.git/objects/pack');
-  return {
-    ...setup,
-    holds,
-    keeps: () => fs.readdirSync(packFolder).filter((name) => name.endsWith('.keep')),
-    gitSize: () =>
-      Number.parseInt(execFileSync('du', ['-sk', join(setup.dir, '.git')], { encoding: 'utf8' }), 10) * 1024,
-    cleanAll: () => clean({ ...setup.project, all: true }),
-    fsck: () => setup.git('fsck', '--no-dangling'),
-  };
-}
+import { MEGABYTE, setUpLargeRuns } from '../support/large-runs.ts';
+import { CHECKOUT, writeFiles } from '../support/machine.ts';
+import { scratchMachine } from '../support/scratch.ts';
 
 describe('disk space', () => {
   test('is freed and counted, even after git has written its commit-graph and multi-pack-index', async () => {
-    const { run, git, holds, keeps, gitSize, cleanAll, fsck } = setUpRuns();
+    const { run, git, holds, keeps, gitSize, cleanAll, fsck } = setUpLargeRuns();
     await run();
     git('gc', '-q');
     git('multi-pack-index', 'write');
@@ -47,23 +25,13 @@ describe('disk space', () => {
   });
 
   test('is freed in a repository whose only commits are checkpoints', async () => {
-    const { run, git, cleanAll, fsck } = setUpRuns(null);
+    const { run, git, cleanAll, fsck } = setUpLargeRuns(null);
     await run();
     git('gc', '-q');
     await cleanAll();
 
     expect(git('cat-file', '--batch-all-objects', '--batch-check')).toBe('');
     expect(fsck()).toBe('');
-  });
-
-  test.each([
-    ['en', /^Dropped 1 run, kept 0\. Freed 2\.\d MB\.$/],
-    ['ko', /확보한 공간: 2\.\d MB/],
-  ])('is printed in %s', async (lang, line) => {
-    const { run, project } = setUpRuns();
-    await run();
-
-    expect(restricted(project, `agentforge clean --all --lang ${lang}`)).toMatch(line);
   });
 
   test('is freed for a run of 0.1.0, whose objects are loose', async () => {
@@ -78,7 +46,7 @@ describe('disk space', () => {
 
 describe('what stays', () => {
   test('a kept run can still be rolled back to files that a dropped run stored', async () => {
-    const { run, git, project, fsck, keeps } = setUpRuns();
+    const { run, git, project, fsck, keeps } = setUpLargeRuns();
     const { ended } = await run();
     const first = git('hash-object', 'data.bin');
     await run();
@@ -98,10 +66,13 @@ describe('what stays', () => {
     ['tagged, and untagged', 'git tag -am Mine mine $(git hash-object -w data.bin); git tag -d mine'],
     ['written as a tree', 'touch more; git add -A; git write-tree; git reset -q'],
   ])('a file of a checkpoint that the user has %s', async (_, script) => {
-    const { run, git, project, holds, cleanAll, keeps, fsck } = setUpRuns();
+    const { run, git, project, holds, cleanAll, keeps, fsck } = setUpLargeRuns();
     const { ended } = await run();
     const checkpoint = git('rev-parse', `refs/agentforge/${ended.run}/1`);
-    restricted(project, `git config user.name Owner; git config user.email owner@example.com; ${script}`);
+    execFileSync('sh', ['-ec', `git config user.name Owner; git config user.email owner@example.com; ${script}`], {
+      cwd: project.dir,
+      env: project.env,
+    });
     await cleanAll();
 
     expect(holds(git('hash-object', 'data.bin'))).toBe(true);
@@ -111,7 +82,7 @@ describe('what stays', () => {
   });
 
   test('the user’s own unreachable blob, although a checkpoint holds the same bytes', async () => {
-    const { run, git, write, holds, cleanAll } = setUpRuns();
+    const { run, git, write, holds, cleanAll } = setUpLargeRuns();
     write({ 'mine.txt': 'mine\n' });
     const blob = git('hash-object', '-w', 'mine.txt');
     await run();
@@ -121,7 +92,7 @@ describe('what stays', () => {
   });
 
   test('a file that the user stages while clean is at work', async () => {
-    const { run, git, bin, holds, cleanAll, fsck } = setUpRuns();
+    const { run, git, bin, holds, cleanAll, fsck } = setUpLargeRuns();
     await run();
     git('commit-graph', 'write', '--reachable');
     // The commit-graph is rewritten once clean has chosen what to delete.
@@ -134,50 +105,12 @@ describe('what stays', () => {
   });
 
   test('everything, while a commit waits for its message', async () => {
-    const { run, git, write, holds, keeps, cleanAll } = setUpRuns();
+    const { run, git, write, holds, keeps, cleanAll } = setUpLargeRuns();
     await run();
     write({ '.git/index.lock': '' });
 
     await expect(cleanAll()).rejects.toThrow(/runs were dropped.*index\.lock exists/);
     expect(holds(git('hash-object', 'data.bin'))).toBe(true);
     expect(keeps()).toEqual([]);
-  });
-});
-
-describe('read-only folders', () => {
-  /** As Go's module cache does, with a link to a folder that is not ours. */
-  const lockUp = (outside: string) =>
-    `mkdir -p cache/module/closed; touch cache/module/file; ln -s ${outside} cache/link; chmod 0 cache/module/closed; chmod 555 cache/module cache`;
-
-  function setUpOutside() {
-    const setup = setUpRuns({ '.gitignore': 'cache\n' });
-    const outside = join(setup.root, 'outside');
-    fs.mkdirSync(outside, { mode: 0o500 });
-    return { ...setup, outside, outsideMode: () => fs.statSync(outside).mode & 0o777 };
-  }
-
-  test('do not stop clean', async () => {
-    const { run, project, env, outside, outsideMode } = setUpOutside();
-    const state = stateFolderOf((await run()).ended.run, env);
-    fs.mkdirSync(state, { recursive: true });
-    restricted(project, `(cd ${state}; ${lockUp(outside)}); agentforge clean --all`);
-
-    expect(fs.existsSync(state)).toBe(false);
-    expect(outsideMode()).toBe(0o500);
-  });
-
-  test.each([
-    ['ends', ''],
-    ['is killed', 'kill -9 $RUN_PID'],
-  ])('leave no worktree when a run with lanes %s', async (_, then) => {
-    const setup = setUpOutside();
-    const { project, root, outside, outsideMode } = setup;
-    const work = `pwd > ${root}/worktree; echo x > a.txt; ${lockUp(outside)}; ${then}`;
-    restricted(project, `${runWithLane(setup, work)} || true`);
-    const worktree = fs.readFileSync(join(root, 'worktree'), 'utf8').trim();
-    await vi.waitUntil(() => !fs.existsSync(worktree), { timeout: 10_000 });
-
-    expect(worktree).toContain('candidate-1');
-    expect(outsideMode()).toBe(0o500);
   });
 });

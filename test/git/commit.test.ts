@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { runs, setUpFake, writes } from '../support/fake.ts';
+import { runs, setUpUnconfined, writes } from '../support/fake.ts';
 import { writeFiles } from '../support/machine.ts';
 
 const FILES = { 'a.txt': 'a\n', 'gone.txt': 'x\n', 'mine.txt': 'mine\n' };
 
 function setUpCommit(worker, files: Record<string, string> | null = FILES) {
-  const setup = setUpFake({ worker }, files);
+  const setup = setUpUnconfined({ worker }, files);
   writeFiles(setup.home, { '.gitconfig': '[user]\nname = Owner\nemail = owner@example.com\n' });
   return setup;
 }
@@ -152,7 +152,7 @@ describe('--commit takes all that the work needs, and no litter', () => {
 
   test('nothing, and no refusal, if the user has committed the work meanwhile', async () => {
     const evaluator = () => setup.git('commit', '-am', 'By hand') && 'DONE';
-    const setup = setUpFake({ worker: writes({ 'a.txt': 'b' }), evaluator }, FILES);
+    const setup = setUpUnconfined({ worker: writes({ 'a.txt': 'b' }), evaluator }, FILES);
     const { ended } = await setup.run({ commit: true });
 
     expect(ended).toMatchObject({ outcome: 'done', commit: undefined });

@@ -1,10 +1,8 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { rollback } from '../../src/operations/checkpoints.ts';
-import { setUpFake, writes } from '../support/fake.ts';
+import { setUpUnconfined, writes } from '../support/fake.ts';
 import { setUpWorkspace } from '../support/workspace.ts';
 
 const packFiles = (dir: string, ending: string) =>
@@ -74,7 +72,7 @@ test('gc between runs does not spoil the index that they share', async () => {
 });
 
 test('a run does not build on an earlier checkpoint that has lost a file', async () => {
-  const { run, write, read, git, dir, project } = setUpFake({ worker: writes({ 'mine.txt': 'changed' }) });
+  const { run, write, read, git, dir, project } = setUpUnconfined({ worker: writes({ 'mine.txt': 'changed' }) });
   write({ 'mine.txt': 'mine' });
   git('add', 'mine.txt');
   const blob = git('rev-parse', ':mine.txt');
@@ -164,48 +162,4 @@ test('a multi-pack-index that git was writing during a merge of packs hides no o
     expect(git('show', `refs/agentforge/run/${checkpoint}:a.txt`)).toBe(`version ${checkpoint}`);
   await save(32);
   expect(fsck()).toBe('');
-});
-
-test('checkpoints and rollbacks stay exact while gc, prune and repack run without pause', async () => {
-  const { open, write, read, dir, env, git, fsck } = setUpWorkspace({ 'a/0': '', 'a/1': '', 'b/2': '', 'b/3': '' });
-  const paths = ['a/0', 'a/1', 'b/2', 'b/3'];
-  const commands = ['gc -q --prune=now', 'prune --expire=now', 'repack -adq', 'pack-refs --all', 'repack -Adq'];
-  let working = true;
-  const collecting = (async () => {
-    // One of them may lose a race for a ref or a pack, and give up. The repository must be whole all the same.
-    for (let turn = 0; working; turn++)
-      await execa('git', commands[turn % commands.length].split(' '), {
-        cwd: dir,
-        env,
-        extendEnv: false,
-        reject: false,
-      });
-  })();
-  const saved: { tree: string; texts: string[] }[] = [];
-  try {
-    const workspace = await open();
-    const steps = fc.sample(fc.tuple(fc.constantFrom(...paths), fc.nat(12), fc.nat(3)), {
-      seed: 20270101,
-      numRuns: 45,
-    });
-    for (const [path, version, choice] of steps) {
-      write({ [path]: `version ${version}\n` });
-      const tree = await workspace.snapshot();
-      await workspace.save(saved.length, tree);
-      saved.push({ tree, texts: paths.map(read) });
-      if (choice > 0) continue;
-      const earlier = saved[version % saved.length];
-      await workspace.restore(earlier.tree);
-      expect(paths.map(read)).toEqual(earlier.texts);
-    }
-  } finally {
-    working = false;
-    await collecting;
-  }
-
-  git('gc', '-q', '--prune=now');
-  expect(fsck()).toBe('');
-  expect(saved.map((_, checkpoint) => git('rev-parse', `refs/agentforge/run/${checkpoint}^{tree}`))).toEqual(
-    saved.map(({ tree }) => tree),
-  );
 });

@@ -9,7 +9,7 @@ import { draftsFolder } from '../../src/operations/drafts.ts';
 import { exportRun, listRuns, showRun } from '../../src/operations/history.ts';
 import { ANSWER, scriptedBackend } from '../fixtures/stored/scenarios.js';
 import { CHECKOUT } from '../support/machine.ts';
-import { scratchMachine } from '../support/set-up.ts';
+import { scratchMachine } from '../support/scratch.ts';
 
 // These stand for what users have saved. A release adds a folder, and never changes one.
 const RELEASES = join(CHECKOUT, 'test/fixtures/stored/runs');

@@ -1,8 +1,9 @@
 import { execSync } from 'node:child_process';
 import { type Backend, forge, resume } from '../../src/index.ts';
 import { scores } from '../fixtures/model/moves.ts';
+import { viewOf } from './events.ts';
 import { type Files, writeFiles } from './machine.ts';
-import { scratchMachine, viewOf } from './set-up.ts';
+import { scratchMachine } from './scratch.ts';
 
 export interface FakeTurn {
   prompt: string;
@@ -62,7 +63,7 @@ export function fakeBackend(script: FakeScript, name = 'fake') {
 }
 
 /** Real git, real checks and the real sandbox around a fake backend. `files: null` leaves the folder bare. */
-export function setUpFake(script: FakeScript, files: Files | null = {}) {
+export function setUpFake(script: FakeScript, files: Files | null = {}, defaults = {}) {
   const machine = scratchMachine({ clis: [] });
   if (files) machine.commit(files);
   const fake = fakeBackend({ evaluator: DONE, ...script });
@@ -88,7 +89,11 @@ export function setUpFake(script: FakeScript, files: Files | null = {}) {
     ...fake,
     project: { dir: machine.dir, env: machine.env },
     run: (settings = {}, options = {}) =>
-      call(forge, { backend: 'fake', retryDelay: 1, ...settings }, { goal: 'Make it work', ...options }),
+      call(forge, { backend: 'fake', retryDelay: 1, ...defaults, ...settings }, { goal: 'Make it work', ...options }),
     resume: (settings = {}, options = {}) => call(resume, settings, options),
   };
 }
+
+/** `setUpFake` with the sandbox off, for the fast set, which runs without bubblewrap. */
+export const setUpUnconfined = (script: FakeScript, files?: Files | null) =>
+  setUpFake(script, files, { noSandbox: true });

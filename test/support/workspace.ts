@@ -2,7 +2,7 @@ import { CheckpointRefs } from '../../src/git/refs.ts';
 import { findRepository } from '../../src/git/repository.ts';
 import { openWorkspace } from '../../src/git/workspace.ts';
 import type { Files } from './machine.ts';
-import { scratchMachine } from './set-up.ts';
+import { scratchMachine } from './scratch.ts';
 
 /** A committed project, and workspaces on it with no loop around them. */
 export function setUpWorkspace(files: Files = { 'a.txt': 'one\n' }, folder?: string) {

@@ -1,11 +1,10 @@
-import fs from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { describe, expect, test } from 'vitest';
 import { thirdPartyLicences } from '../../scripts/licences.js';
 import { patchLibraries } from '../../scripts/patches.js';
-import { CHECKOUT, type Files, writeFiles } from '../support/machine.ts';
-import { scratchMachine } from '../support/set-up.ts';
+import { type Files, writeFiles } from '../support/machine.ts';
+import { scratchMachine } from '../support/scratch.ts';
 
 /** Installs a made-up package, and returns the path of its main file. */
 function install(files: Files) {
@@ -30,19 +29,6 @@ describe('licences', () => {
         '@made/up 1.2.3 (MIT)\n\nThe terms\n\nThe notice\n',
       ),
   );
-
-  test('the build has the texts that packages do not ship, and all of those of a package bundled as text', () => {
-    const entries = fs
-      .readFileSync(join(CHECKOUT, 'dist/THIRD-PARTY-LICENSES.txt'), 'utf8')
-      .split(/^-{80}\n(?=\S+ \d)/m);
-    const entryOf = (name: string) => entries.find((entry) => entry.startsWith(`${name} `));
-
-    expect(entryOf('@earendil-works/pi-tui')).toContain('Mario Zechner');
-    expect(entryOf('@ai-sdk/provider-utils')).toContain('Vercel, Inc.');
-    expect(entryOf('@nodable/entities')).toContain('Nodable');
-    expect(entryOf('axe-core')).toContain('Mozilla Public License');
-    expect(entryOf('axe-core')).toContain('core-js-pure');
-  });
 });
 
 describe('patches', () => {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { findChecks } from '../../src/checks/find.ts';
 import { findTampering } from '../../src/checks/tampering.ts';
-import { scratchMachine } from '../support/set-up.ts';
+import { scratchMachine } from '../support/scratch.ts';
 
 const manifest = (scripts: object, more = {}) => JSON.stringify({ scripts, ...more });
 const NODE = { 'package.json': manifest({ test: 'vitest' }) };

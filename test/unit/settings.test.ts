@@ -8,7 +8,7 @@ import { UsageError } from '../../src/errors.ts';
 import { formatDuration } from '../../src/i18n/format.ts';
 import { writeFiles } from '../support/machine.ts';
 import { anyText, holds } from '../support/properties.ts';
-import { scratchMachine } from '../support/set-up.ts';
+import { scratchMachine } from '../support/scratch.ts';
 
 function load({ user = '', project = '' as string | Buffer, variables = {}, flags = {} }) {
   const { home, dir, env, write } = scratchMachine({ clis: [] });

@@ -2,11 +2,11 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { rollback } from '../../src/operations/checkpoints.ts';
-import { runs, setUpFake } from '../support/fake.ts';
-import { LAUNCHER, writeFiles } from '../support/machine.ts';
-import { restricted, runWithLane } from '../support/restricted.ts';
-import { parseEvents } from '../support/set-up.ts';
+import { rollback } from '../../../src/operations/checkpoints.ts';
+import { parseEvents } from '../../support/events.ts';
+import { runs, setUpFake } from '../../support/fake.ts';
+import { LAUNCHER, writeFiles } from '../../support/machine.ts';
+import { restricted, runWithLane } from '../../support/restricted.ts';
 
 const FILES = {
   'a.txt': 'one\n',

@@ -2,8 +2,8 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { execa } from 'execa';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { rollback } from '../../src/operations/checkpoints.ts';
-import { DONE, improve, setUpFake } from '../support/fake.ts';
+import { rollback } from '../../../src/operations/checkpoints.ts';
+import { DONE, improve, setUpFake } from '../../support/fake.ts';
 
 const TURNS = 8;
 const COMMANDS = [
