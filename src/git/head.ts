@@ -38,9 +38,11 @@ export async function headAt(repository: Repository, time: number): Promise<Head
 }
 
 /** Whether HEAD builds on a commit, or on an amended form of it. */
-async function buildsOn(repository: Repository, { commit = '', origin = '' }: Head): Promise<boolean> {
+async function buildsOn(repository: Repository, { branch = '', commit = '', origin = '' }: Head): Promise<boolean> {
   if ((await ask(repository, 'merge-base', '--is-ancestor', commit, 'HEAD')) !== undefined) return true;
-  const origins = await ask(repository, ...LOG, `-${MAX_COMMITS_SINCE}`, ORIGIN, 'HEAD', '--');
+  // A commit that another branch holds is a sibling from the same second, not an amended form.
+  const onlyHere = ['HEAD', '--not', `--exclude=${branch}`, '--branches', '--'];
+  const origins = await ask(repository, ...LOG, `-${MAX_COMMITS_SINCE}`, ORIGIN, ...onlyHere);
   return origins?.split('\n').includes(origin) ?? false;
 }
 

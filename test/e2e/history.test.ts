@@ -95,7 +95,7 @@ test('a JSON export is readable, whole and view-only in another clone, and holds
     return (await cli(['import', file, '-d', clone])).stderr;
   };
   expect(await importing({ events: [{ ...bundle.events[0], run: '../../hooks' }] })).toMatch(
-    /not an AgentForge export.*events\[0\]\.run/s,
+    /not an AgentForge export.*events\[0\].*at run/s,
   );
   expect(await importing({ agentforgeExport: 2 })).toContain('from a newer AgentForge');
 });
