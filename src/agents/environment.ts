@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { AgentEnvironment } from '../backends/backend.ts';
 import { userStateFolder } from '../config/paths.ts';
@@ -39,9 +38,9 @@ export async function openEnvironment({
   if (missing) throw new UsageError((t) => t.setup.noAllowedPath(missing));
 
   const state = stateFolderOf(name, env);
-  await makeStateFolder(state, env);
-  // A killed run's guard may still be deleting its own folder as the resumed run starts.
-  const promptFolder = await mkdtemp(join(state, 'prompts-'));
+  // A killed run's guard may still be deleting its own folder, and then `state` if that is empty, as the resumed run starts.
+  const promptFolder = join(state, `prompts-${randomUUID().slice(0, 8)}`);
+  await makeStateFolder(promptFolder, env);
   processes.discardAtEnd(promptFolder);
   processes.removeIfEmptyAtEnd([state]);
 

@@ -7,7 +7,7 @@ const folderIn = (runFolder: string): string => join(runFolder, 'running');
 
 export function recordExitTime(runFolder: string, processes: Processes): void {
   rmSync(folderIn(runFolder), { recursive: true, force: true });
-  mkdirSync(folderIn(runFolder));
+  mkdirSync(folderIn(runFolder), { mode: 0o700 });
   processes.discardAtEnd(mkdtempSync(join(folderIn(runFolder), 'now-')));
 }
 

@@ -97,5 +97,5 @@ test('a second run in the same folder is refused by name, and a killed run block
   first.kill('SIGKILL');
   await first;
   model.play({ evaluator: [[verdict('DONE')]] });
-  expect((await run(['resume'])).exitCode).toBe(0);
+  expect(await run(['resume'])).toMatchObject({ stderr: '', exitCode: 0 });
 });
