@@ -29,7 +29,7 @@ export const stateFolderOf = (name: string, env: NodeJS.ProcessEnv): string => j
 export async function openEnvironment({
   name,
   readOnly,
-  settings: { allow, offline },
+  settings: { allow, offline, allowMcp, trustProject },
   ...rest
 }: EnvironmentPlan): Promise<AgentEnvironment> {
   const { dir, root, processes } = rest;
@@ -49,6 +49,7 @@ export async function openEnvironment({
     ...rest,
     promptFolder,
     state,
+    opened: { allowMcp, trustProject },
     policies: { write: policyFor('write', confined), read: policyFor('read', confined) },
   };
 }

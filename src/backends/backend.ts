@@ -20,6 +20,8 @@ export interface AgentEnvironment {
   state: string;
   policies: Record<Access, Policy>;
   personas: Record<string, string>;
+  /** What the user has opened, beyond the sandbox's own rules. */
+  opened: { allowMcp: string[]; trustProject: boolean };
 }
 
 export interface RoleProperties {

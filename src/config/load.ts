@@ -15,6 +15,7 @@ export async function loadSettings(
   return {
     ...settings,
     ...(namesOnlyAnAddress && { workerBackend: CUSTOM_API }),
+    allowRead: settings.allowRead.map((path) => resolveTyped(path, process.cwd(), env)),
     allow: settings.allow.map((path) => resolveTyped(path, process.cwd(), env)),
   };
 }

@@ -8,9 +8,10 @@ import { startCli } from '../cli-process.ts';
 import { systemText, writeLaunchFiles } from '../instructions.ts';
 import { serversInJson } from '../project-servers.ts';
 import { PendingRequests } from '../requests.ts';
+import { confineScript } from './confine.ts';
 import { ClaudeTurn } from './decode.ts';
 import { gate, toolUseSchema } from './gate.ts';
-import { claudeLaunch, confineScript, type LaunchFiles } from './launch.ts';
+import { claudeLaunch, type LaunchFiles } from './launch.ts';
 
 const controlSchema = z.discriminatedUnion('type', [
   z.object({

@@ -1,8 +1,7 @@
-import { shellWord } from '../../i18n/format.ts';
 import type { RoleSetup } from '../backend.ts';
 import type { CliLaunch } from '../cli-process.ts';
 import { toJsonSchema } from '../json-schema.ts';
-import { CONFINED_VARIABLE } from './gate.ts';
+import { readDenials } from './confine.ts';
 
 export type LaunchFiles = Record<'system.md' | 'confine', string>;
 
@@ -18,16 +17,6 @@ const STREAMING = [
 
 /** The user's settings keep their login and provider. The project's are left out, since the Worker can edit them. */
 const UNATTENDED = ['--permission-prompts', 'none', '--permission-mode', 'dontAsk', '--setting-sources', 'user'];
-
-/**
- * claude runs each command through this script. Its own sandbox cannot reach the host's loopback and litters the
- * project, and a sandbox around all of claude would break logins that refresh a token or call a key helper.
- */
-export function confineScript({ sandbox, policy, processes }: RoleSetup): string {
-  const shell = /\/(ba|z)sh$/.test(processes.env.SHELL ?? '') ? (processes.env.SHELL ?? '') : 'bash';
-  const { file, args } = sandbox.confine({ file: shell, args: ['-c'] }, policy);
-  return `#!/bin/sh\n${CONFINED_VARIABLE}=1 exec ${[file, ...args].map(shellWord).join(' ')} "$1"\n`;
-}
 
 export function claudeLaunch(
   setup: RoleSetup,
@@ -71,7 +60,3 @@ export function claudeLaunch(
     ],
   };
 }
-
-/** The gate sees only where a search starts. These rules keep the search itself out of credential stores. */
-const readDenials = ({ policy }: RoleSetup): string[] =>
-  policy.rules.filter(({ access }) => access === 'none').flatMap(({ path }) => [`Read(/${path})`, `Read(/${path}/**)`]);

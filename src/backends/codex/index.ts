@@ -9,7 +9,8 @@ import { readIfPresent } from '../project-servers.ts';
 import { type RpcPeer, startRpc } from '../rpc.ts';
 import { SharedPeer } from '../shared-peer.ts';
 import { CodexTurn } from './decode.ts';
-import { codexLaunch, isConfined, PROFILE, threadParams, type UserConfig } from './launch.ts';
+import { codexLaunch, isConfined, PROFILE } from './launch.ts';
+import { threadParams, type UserConfig } from './thread.ts';
 
 const THREADS_PER_PROCESS = 25;
 

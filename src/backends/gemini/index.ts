@@ -8,7 +8,7 @@ import { connectAcp } from '../acp/connection.ts';
 import type { Backend, RoleSetup } from '../backend.ts';
 import { familyOf, pickInstructions, renderInstructions, systemText, writeLaunchFiles } from '../instructions.ts';
 import { readIfPresent, serversInJson } from '../project-servers.ts';
-import { confineWhole } from '../whole-program.ts';
+import { confineGemini } from './confine.ts';
 import { linkPrivateHome } from './home.ts';
 import { type GeminiPlaces, geminiLaunch, toolPolicy } from './launch.ts';
 
@@ -30,16 +30,16 @@ async function readDotEnv(env: NodeJS.ProcessEnv): Promise<NodeJS.ProcessEnv> {
 async function preparePlaces(setup: RoleSetup): Promise<GeminiPlaces> {
   const { processes, state, promptFolder, keepsConversation } = setup;
   const home = keepsConversation ? join(state, 'gemini') : await mkdtemp(join(promptFolder, 'gemini-'));
+  const dotEnv = await readDotEnv(processes.env);
+  const usesVertex = (await payerOf(processes.env)) === 'provider';
   return {
     home,
-    // Its temp folder matters too: after an API error, gemini dumps the conversation there, readable by all.
-    confined: confineWhole(setup, [home]),
+    confined: await confineGemini(setup, { home, usesVertex, dotEnv }),
     files: await writeLaunchFiles(setup, {
       'policy.toml': toolPolicy(setup),
       'system.md': systemText(setup, 'GEMINI'),
     }),
-    dotEnv: await readDotEnv(processes.env),
-    usesVertex: (await payerOf(processes.env)) === 'provider',
+    dotEnv,
   };
 }
 

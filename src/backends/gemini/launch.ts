@@ -1,17 +1,13 @@
-import { join } from 'node:path';
-import { configHome } from '../../config/paths.ts';
-import { geminiHome } from '../../sandbox/locations.ts';
-import { type Policy, rulesFor, withRules } from '../../sandbox/policy.ts';
 import type { RoleSetup } from '../backend.ts';
 import type { CliLaunch } from '../cli-process.ts';
+import type { ConfinedGemini } from './confine.ts';
 
 export interface GeminiPlaces {
   home: string;
-  confined: { policy: Policy; env: NodeJS.ProcessEnv };
+  confined: ConfinedGemini;
   files: Record<'policy.toml' | 'system.md', string>;
   /** The variables in the user's `.env` files, which gemini does not find from its private home. */
   dotEnv: NodeJS.ProcessEnv;
-  usesVertex: boolean;
 }
 
 const rule = (names: string | string[], decision: string, priority: number): string =>
@@ -23,16 +19,6 @@ export const toolPolicy = ({ tools, research }: RoleSetup): string =>
     ? rule(['enter_plan_mode', 'exit_plan_mode'], 'deny', 900)
     : rule('*', 'deny', 900) +
       rule(['read_file', 'glob', 'grep_search', ...(research ? ['google_web_search'] : [])], 'allow', 910);
-
-/** gemini runs inside the sandbox, so the sandbox must let it reach its login. */
-function processPolicy({ processes: { env } }: RoleSetup, { confined, usesVertex }: GeminiPlaces): Policy {
-  const login = ['oauth_creds.json', 'gemini-credentials.json'].map((name) => join(geminiHome(env), name));
-  const keyring = env.XDG_RUNTIME_DIR && !env.GEMINI_API_KEY ? [join(env.XDG_RUNTIME_DIR, 'bus')] : [];
-  return withRules(confined.policy, [
-    ...rulesFor('write', login),
-    ...rulesFor('read', [...keyring, ...(usesVertex ? [join(configHome(env), 'gcloud')] : [])]),
-  ]);
-}
 
 export function geminiLaunch(setup: RoleSetup, places: GeminiPlaces): CliLaunch {
   const { tools, model, promptFolder, processes } = setup;
@@ -58,6 +44,6 @@ export function geminiLaunch(setup: RoleSetup, places: GeminiPlaces): CliLaunch 
       GEMINI_CLI_HOME: home,
       ...confined.env,
     },
-    policy: processPolicy(setup, places),
+    policy: confined.policy,
   };
 }

@@ -1,3 +1,4 @@
+import { agentFiles } from './agent-files.ts';
 import { api, write } from './api.ts';
 import { help, usage } from './cli.ts';
 import { history } from './history.ts';
@@ -7,6 +8,7 @@ import { preview } from './preview.ts';
 import { report } from './report.ts';
 import { commit, summary } from './results.ts';
 import { failure, head, notice, run } from './run.ts';
+import { sandbox } from './sandbox.ts';
 import { doctor, settings, setup } from './setup.ts';
 import { demo, firstRun, shell } from './shell.ts';
 
@@ -33,6 +35,8 @@ export const en = {
   write,
   modes,
   preview,
+  sandbox,
+  agentFiles,
 };
 
 export type Catalogue = typeof en;

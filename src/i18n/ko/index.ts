@@ -1,4 +1,5 @@
 import type { Catalogue } from '../en/index.ts';
+import { agentFiles } from './agent-files.ts';
 import { api, write } from './api.ts';
 import { help, usage } from './cli.ts';
 import { history } from './history.ts';
@@ -8,6 +9,7 @@ import { preview } from './preview.ts';
 import { report } from './report.ts';
 import { commit, summary } from './results.ts';
 import { failure, head, notice, run } from './run.ts';
+import { sandbox } from './sandbox.ts';
 import { doctor, settings, setup } from './setup.ts';
 import { demo, firstRun, shell } from './shell.ts';
 
@@ -34,4 +36,6 @@ export const ko: Catalogue = {
   write,
   modes,
   preview,
+  sandbox,
+  agentFiles,
 };
