@@ -6,7 +6,7 @@ import { userStateFolder } from '../config/paths.ts';
 import type { Settings } from '../config/settings.ts';
 import { makeStateFolder } from '../config/state-folder.ts';
 import { UsageError } from '../errors.ts';
-import { policyFor } from '../sandbox/confinement.ts';
+import { openConfinement } from '../sandbox/confinement.ts';
 import { Processes } from '../sandbox/processes.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { InstructionFile } from '../values.ts';
@@ -15,6 +15,8 @@ export interface EnvironmentPlan {
   dir: string;
   root: string;
   readOnly: string[];
+  /** For a copy of the project: the root of the original. */
+  originalRoot?: string;
   /** Names the folder under the user's state folder. */
   name: string;
   settings: Settings;
@@ -26,16 +28,15 @@ export interface EnvironmentPlan {
 
 export const stateFolderOf = (name: string, env: NodeJS.ProcessEnv): string => join(userStateFolder(env), 'runs', name);
 
-export async function openEnvironment({
-  name,
-  readOnly,
-  settings: { allow, offline, allowMcp, trustProject },
-  ...rest
-}: EnvironmentPlan): Promise<AgentEnvironment> {
-  const { dir, root, processes } = rest;
+export async function openEnvironment(plan: EnvironmentPlan): Promise<AgentEnvironment> {
+  const { name, readOnly, originalRoot, settings, ...rest } = plan;
+  const { allow, allowRead, allowMcp, trustProject } = settings;
+  const { processes } = rest;
   const { env } = processes;
   const missing = allow.find((path) => !existsSync(path));
   if (missing) throw new UsageError((t) => t.setup.noAllowedPath(missing));
+  const unreadable = allowRead.find((path) => !existsSync(path));
+  if (unreadable) throw new UsageError((t) => t.sandbox.noPathToRead(unreadable));
 
   const state = stateFolderOf(name, env);
   // A killed run's guard may still be deleting its own folder, and then `state` if that is empty, as the resumed run starts.
@@ -44,13 +45,14 @@ export async function openEnvironment({
   processes.discardAtEnd(promptFolder);
   processes.removeIfEmptyAtEnd([state]);
 
-  const confined = { dir, root, readOnly, allow, offline, env };
+  const confinement = await openConfinement({ ...plan, state, promptFolder });
   return {
     ...rest,
     promptFolder,
     state,
     opened: { allowMcp, trustProject },
-    policies: { write: policyFor('write', confined), read: policyFor('read', confined) },
+    confinement,
+    policies: confinement.policies,
   };
 }
 

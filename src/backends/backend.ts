@@ -1,6 +1,7 @@
 import type * as z from 'zod';
 import type { Activity } from '../events.ts';
-import type { Access } from '../sandbox/confinement.ts';
+import type { Confinement } from '../sandbox/confinement.ts';
+import type { Access } from '../sandbox/path-rules.ts';
 import type { Policy } from '../sandbox/policy.ts';
 import type { Processes } from '../sandbox/processes.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
@@ -18,6 +19,7 @@ export interface AgentEnvironment {
   promptFolder: string;
   /** A backend's own files. Kept for `resume`. */
   state: string;
+  confinement: Confinement;
   policies: Record<Access, Policy>;
   personas: Record<string, string>;
   /** What the user has opened, beyond the sandbox's own rules. */

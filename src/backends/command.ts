@@ -6,7 +6,7 @@ import type { Child, Command } from '../sandbox/processes.ts';
 import { type Backend, type Connection, type Report, type RoleSetup, TurnFailure } from './backend.ts';
 import { findProgram } from './cli-process.ts';
 import { systemText } from './instructions.ts';
-import { confineWhole } from './whole-program.ts';
+import { confineWithCommands } from './whole-program.ts';
 
 /** In the arguments, these stand for the file that holds the prompt and for the model's name. */
 export const PROMPT_FILE = '{prompt}';
@@ -51,7 +51,7 @@ async function collect(
 
 function connect({ name, file, args, terminal, writes }: CommandProgram, setup: RoleSetup): Connection {
   const { dir, sandbox, processes, promptFolder, model = '' } = setup;
-  const { policy, env } = confineWhole(setup, writes);
+  const { policy, env } = confineWithCommands(setup, writes);
 
   async function open() {
     const program = await findProgram(file, processes);

@@ -16,6 +16,7 @@ export const opencode = acpBackend({
   file: 'opencode',
   args: ['acp'],
   writes: (env) => [dataHome, stateHome, cacheHome].map((home) => join(home(env), 'opencode')),
+  reads: (env) => [join(configHome(env), 'opencode')],
   // On its very first start it writes into its config folder, which the sandbox keeps read-only. So that start is made here, with no agent.
   async prepare({ processes, promptFolder }) {
     if (existsSync(join(configHome(processes.env), 'opencode', '.gitignore'))) return;

@@ -24,3 +24,7 @@ export function formatList(items: readonly string[], most = 8): string {
 /** One word of a POSIX shell command. */
 export const shellWord = (word: string): string =>
   /^[\p{L}\p{N}_./:=@+-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+/** A flag for each value, ready to be pasted into a shell. */
+export const flags = (flag: string, values: string[]): string =>
+  values.map((value) => `${flag} ${shellWord(value)}`).join(' ');

@@ -47,7 +47,6 @@ async function runChecks(context: LoopContext, tree: string): Promise<CheckResul
     const ran = await context.runCheck(command);
     if (found.includes(command) && foundNoTests(ran)) continue;
     if (found.includes(command)) notify('check-found', (t) => t.notice.checkFound(command), command);
-    if (hasFailed(ran) && ran.advice) notify('sandbox-broke-check', ran.advice, command);
     const earlier = resultOn(suite, tree, command);
     results.push({
       command,

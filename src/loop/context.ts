@@ -49,7 +49,6 @@ export interface LoopContext {
   agents: AgentPool;
   overflow: OverflowFiles;
   findChecks(): string[];
-  /** `advice` is for a failure that the sandbox caused. */
-  runCheck(command: string): Promise<Captured & { advice?: Message }>;
+  runCheck(command: string): Promise<Captured>;
   page?: PageGate;
 }

@@ -21,6 +21,8 @@ function promptFor({ loop, settings, overflow }: LoopContext, isNew: boolean): s
     language: LANGUAGE_NAMES[settings.lang],
     checks: commandsOf(suite),
     protect: settings.protect,
+    confined: !settings.noSandbox,
+    offline: settings.offline,
     history: handOverText(reviews),
     strategy: isNew ? loop.worker.strategy : undefined,
     failures: results

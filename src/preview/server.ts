@@ -9,6 +9,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { lookup } from 'mrmime';
 import { type CheckRunner, inShell } from '../checks/run.ts';
 import { UsageError } from '../errors.ts';
+import { addressOf } from '../sandbox/network/hosts.ts';
 import { isWithin } from '../sandbox/policy.ts';
 
 const START_TIMEOUT_MS = 60_000;
@@ -39,9 +40,11 @@ export async function refuseTakenAddress(url: string): Promise<void> {
 }
 
 /** Runs the project's own command, confined. It starts afresh for each visit, so that no visit sees stale files. */
-export function commandServer(command: string, url: string, { dir, sandbox, policy, processes }: Runner): PageServer {
+export function commandServer(command: string, url: string, runner: Runner): PageServer {
+  const { dir, sandbox, confinement, policy, processes } = runner;
   async function whileServing<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
     await refuseTakenAddress(url);
+    const unexpose = await confinement.network?.expose(addressOf(new URL(url)));
     const child = processes.spawn({
       ...sandbox.confine(inShell(command), policy),
       cwd: dir,
@@ -70,6 +73,7 @@ export function commandServer(command: string, url: string, { dir, sandbox, poli
       await child.stop();
       // The sandbox's own process can end a moment before the server inside it has let go of its port.
       for (let tries = 0; tries < 40 && (await answers(url)); tries++) await delay(POLL_MS);
+      unexpose?.();
     }
   }
   return { url, whileServing, close: () => {} };

@@ -19,6 +19,8 @@ export interface WorkerBrief {
   language: string;
   checks: string[];
   protect: string[];
+  confined: boolean;
+  offline: boolean;
   /** What earlier conversations did, for one that takes over. */
   history: string;
   strategy: string | undefined;

@@ -9,6 +9,7 @@ import { checkOutCopy, uncheckpointedPaths } from '../git/copy.ts';
 import { CheckpointRefs } from '../git/refs.ts';
 import { removeAll } from '../git/remove.ts';
 import { openWorkspace } from '../git/workspace.ts';
+import type { Confinement } from '../sandbox/confinement.ts';
 import { clip } from '../text/clip.ts';
 import type { WorkFolder } from './loop-context.ts';
 
@@ -32,6 +33,7 @@ export async function withCopy<T>(request: CopyRequest, work: (copy: WorkFolder)
   const { setup, checkTimeout } = settings;
   const root = await realpath(await mkdtemp(join(project.environment.state, `${name}-`)));
   project.environment.processes.discardAtEnd(root);
+  let confinement: Confinement | undefined;
   try {
     const refs = new CheckpointRefs(project.repository, `${start.run}/${name}`);
     const carried = await uncheckpointedPaths(project.repository, setup === undefined);
@@ -42,9 +44,11 @@ export async function withCopy<T>(request: CopyRequest, work: (copy: WorkFolder)
       settings,
       root,
       dir: workspace.dir,
-      readOnly: workspace.gitPaths,
+      originalRoot: project.repository.root,
+      readOnly: [...workspace.gitPaths, project.repository.commonDir],
       name: join(start.run, name),
     });
+    confinement = environment.confinement;
     if (setup !== undefined) {
       const runner = { ...environment, policy: environment.policies.write, timeoutMs: checkTimeout, signal };
       const { status, output } = await runCheck(setup, runner);
@@ -53,6 +57,7 @@ export async function withCopy<T>(request: CopyRequest, work: (copy: WorkFolder)
     }
     return await work({ repository, workspace, environment });
   } finally {
+    await confinement?.close();
     await removeAll(root).catch(() => {});
   }
 }

@@ -2,7 +2,7 @@ import type { RoleAssignments } from '../agents/assignments.ts';
 import { AgentPool } from '../agents/pool.ts';
 import type { AgentEnvironment } from '../backends/backend.ts';
 import { findChecks } from '../checks/find.ts';
-import { runCheck, sandboxAdvice } from '../checks/run.ts';
+import { runCheck } from '../checks/run.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Emit } from '../events.ts';
 import { fileTimes } from '../git/file-times.ts';
@@ -14,6 +14,7 @@ import type { LoopContext } from '../loop/context.ts';
 import { TurnObserver } from '../loop/turn-observer.ts';
 import { OverflowFiles } from '../roles/overflow-files.ts';
 import { findLeftRunning } from '../sandbox/left-running.ts';
+import { reportRefusals } from './refusals.ts';
 
 /** A folder that a lane works in: the project itself, or a copy. */
 export interface WorkFolder {
@@ -44,10 +45,18 @@ export function openLoopContext(parts: LaneParts): LoopContext {
     findLeftRunning: (since) => findLeftRunning(marks, since),
   });
   const emit: Emit = (event) => {
+    if (event.type === 'turn.ended' && event.role === 'worker') environment.confinement.endTurn();
     observer.hear(event);
     parts.emit(event);
+    if (event.type === 'tool.ended' && event.role === 'worker') refusals.inToolOutput(event.output);
   };
   const noticed = new Set<string>();
+  const notify: LoopContext['notify'] = (code, message, subject) => {
+    if (noticed.has(`${code} ${subject}`)) return;
+    if (subject !== undefined) noticed.add(`${code} ${subject}`);
+    emit({ type: 'notice', code, text: message(catalogues[settings.lang]) });
+  };
+  const refusals = reportRefusals(environment, notify);
   const runner = { ...environment, policy: policies.write, timeoutMs: settings.checkTimeout, signal };
 
   return {
@@ -57,15 +66,12 @@ export function openLoopContext(parts: LaneParts): LoopContext {
     observer,
     agents: new AgentPool(assignments, { settings, emit, signal }),
     overflow: new OverflowFiles(promptFolder, secrets),
-    notify(code, message, subject) {
-      if (noticed.has(`${code} ${subject}`)) return;
-      if (subject !== undefined) noticed.add(`${code} ${subject}`);
-      emit({ type: 'notice', code, text: message(catalogues[settings.lang]) });
-    },
+    notify,
     findChecks: () => findChecks({ dir, root, env: processes.env }),
     async runCheck(command) {
       const ran = await runCheck(command, runner);
-      return { ...ran, advice: sandboxAdvice(command, ran.output, runner) };
+      if (ran.status !== 'passed') refusals.inFailedCheck(command, ran.output);
+      return ran;
     },
   };
 }

@@ -1,47 +1,131 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join, relative, sep } from 'node:path';
-import { homeOf, userStateFolder } from '../config/paths.ts';
-import { cliSettings, credentialStores, preparePackageCaches, workspaceDependencies } from './locations.ts';
-import { isWithin, type Policy, rulesFor, withRules } from './policy.ts';
+import { randomUUID } from 'node:crypto';
+import { mkdtemp, realpath } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import type { Settings } from '../config/settings.ts';
+import { type Holder, startHolder } from './holder.ts';
+import { withLayers } from './layers.ts';
+import { processesWith } from './left-running.ts';
+import { DEFAULT_HOSTS } from './network/hosts.ts';
+import { Network } from './network/network.ts';
+import { PROXY_VARIABLES } from './network/outbound.ts';
+import { type Access, pathPolicies, type Surroundings } from './path-rules.ts';
+import { isFolder, type PathRule, type Policy, withExactRules } from './policy.ts';
+import type { Processes } from './processes.ts';
+import type { Sandbox } from './sandbox.ts';
+import { readToolSettings, type ToolSettings } from './tool-settings.ts';
+import { mirrorHosts, secretVariables } from './variables.ts';
 
-export type Access = 'write' | 'read';
-
-export interface Surroundings {
-  dir: string;
-  /** The root of the repository that holds `dir`. */
-  root: string;
-  /** Every `.git` of the project, nested repositories included, and protected paths that no checkpoint holds. */
-  readOnly: string[];
-  allow: string[];
-  offline: boolean;
-  env: NodeJS.ProcessEnv;
+export interface ConfinementPlan extends Pick<Surroundings, 'dir' | 'root' | 'readOnly' | 'promptFolder'> {
+  settings: Settings;
+  /** For a copy of the project: the root of the original. */
+  originalRoot?: string;
+  /** A folder of ours, which no command sees. */
+  state: string;
+  sandbox: Sandbox;
+  processes: Processes;
 }
 
-const existingRealPaths = (paths: string[]): string[] => paths.filter(existsSync).map((path) => realpathSync(path));
+/** What the Worker's commands and the checks in one folder share, until it is closed. */
+export interface Confinement {
+  policies: Record<Access, Policy>;
+  /** `undefined` where nothing limits it. */
+  network: Network | undefined;
+  settingsFiles: ToolSettings[];
+  /** Those of these variables that commands do not get. */
+  withheldOf(env: NodeJS.ProcessEnv): string[];
+  /** The variable that marks the Worker's commands, by which `endTurn` finds what they left running. */
+  turnMark: Record<string, string>;
+  endTurn(): void;
+  close(): Promise<void>;
+}
 
-/** A home folder or a project that is kept in the temp folder is not temporary, and neither is what surrounds it. */
-function residentsOf(temps: string[], paths: string[]): string[] {
-  return temps.flatMap((temp) =>
-    existingRealPaths(paths)
-      .filter((path) => path !== temp && isWithin(temp, path))
-      .map((path) => join(temp, relative(temp, path).split(sep)[0] ?? '')),
+export const withheld = (names: string[]): NodeJS.ProcessEnv =>
+  Object.fromEntries(names.map((name) => [name, undefined]));
+
+/** Shows a copy at the project's own path too, since editable installs and build folders hold that path. */
+function atOriginalPath({ root, dir, originalRoot }: ConfinementPlan): PathRule[] {
+  if (originalRoot === undefined) return [];
+  const gitDir = join(originalRoot, '.git');
+  return [
+    { path: originalRoot, access: 'read', source: root },
+    { path: join(originalRoot, relative(root, dir), '.'), access: 'private', source: dir },
+    // The copy borrows its objects from there.
+    { path: gitDir, access: 'read', source: isFolder(gitDir) ? gitDir : join(root, '.git') },
+  ];
+}
+
+function kill(pid: number): void {
+  try {
+    process.kill(pid, 'SIGKILL');
+  } catch {
+    // Already gone.
+  }
+}
+
+export async function openConfinement(plan: ConfinementPlan): Promise<Confinement> {
+  const { dir, root, settings, state, sandbox, processes } = plan;
+  const { allowHost, passEnv, offline, apiKeyEnv, backends } = settings;
+  const { env } = processes;
+  const isLimited = sandbox.enabled && !allowHost.includes('*');
+  const keys = [apiKeyEnv, ...Object.values(backends).map((backend) => backend.apiKeyEnv)].flatMap(
+    (name) => name ?? [],
   );
-}
+  const withheldOf = (variables: NodeJS.ProcessEnv): string[] =>
+    [...new Set([...secretVariables(variables), ...keys.filter((name) => name in variables)])].filter(
+      // The user's proxy is either replaced by ours, or the only way out.
+      (name) => sandbox.enabled && !passEnv.includes(name) && !PROXY_VARIABLES.includes(name.toLowerCase()),
+    );
 
-/** The confinement table: what the Worker's commands and the checks may touch, or what any other role may. */
-export function policyFor(access: Access, { dir, root, readOnly, allow, offline, env }: Surroundings): Policy {
-  const hidden = rulesFor('none', credentialStores(env));
-  if (access === 'read') return withRules({ rules: [], network: false }, hidden);
-
-  const temps = existingRealPaths(['/tmp', '/var/tmp', env.TMPDIR || tmpdir()]);
-  const ours = [...readOnly, ...cliSettings(env), userStateFolder(env)];
-  return withRules({ rules: [], network: !offline }, [
-    ...rulesFor('read', residentsOf(temps, [homeOf(env), root, ...ours])),
-    ...rulesFor('write', [...temps, ...preparePackageCaches(env), ...workspaceDependencies(root, dir), dir]),
-    ...hidden,
-    // Naming a credential store in --allow opens it; nothing opens a repository or a CLI's settings.
-    ...rulesFor('write', allow),
-    ...rulesFor('read', ours),
+  let holder: Holder | undefined;
+  let network: Network | undefined;
+  const close = async (): Promise<void> => {
+    network?.close();
+    await holder?.close();
+  };
+  processes.closeAtEnd(close);
+  const [settingsFiles] = await Promise.all([
+    readToolSettings(dir, env),
+    sandbox.linux &&
+      startHolder(sandbox.linux, processes, isLimited).then((started) => {
+        holder = started;
+      }),
   ]);
+  const paths = pathPolicies(
+    { ...plan, ...settings, env },
+    settingsFiles.map(({ path }) => path),
+  );
+  const hosts = [
+    ...new Set([...DEFAULT_HOSTS, ...mirrorHosts(env), ...settingsFiles.flatMap((file) => file.hosts), ...allowHost]),
+  ];
+  if (isLimited) network = await Network.open({ holder, hosts, offline, env });
+
+  let write = paths.write;
+  if (holder) {
+    const folder = await realpath(await mkdtemp(join(state, 'layers-')));
+    processes.discardAtEnd(folder);
+    const layered = await withLayers(write, { folder, holder, settingsFiles, gitDir: join(root, '.git'), env });
+    write = withExactRules(layered, atOriginalPath(plan));
+  }
+  const secrets = withheld(withheldOf(env));
+  // mise trusts a config file by its path, which a copy changes.
+  const trust = plan.originalRoot && {
+    MISE_TRUSTED_CONFIG_PATHS: [root, env.MISE_TRUSTED_CONFIG_PATHS ?? []].flat().join(':'),
+  };
+  const mark = randomUUID();
+  return {
+    policies: {
+      read: { ...paths.read, variables: secrets },
+      write: {
+        ...write,
+        proxyPort: network?.proxyPort,
+        variables: { ...secrets, ...trust, ...network?.commandVariables },
+      },
+    },
+    network,
+    settingsFiles,
+    withheldOf,
+    turnMark: { AGENTFORGE_TURN: mark },
+    endTurn: () => (sandbox.enabled ? processesWith([`AGENTFORGE_TURN=${mark}`]) : []).forEach(kill),
+    close,
+  };
 }

@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import which from 'which';
 import { cacheHome, configHome, dataHome, homeOf, userConfigFolder } from '../config/paths.ts';
+import { isWithin } from './policy.ts';
 
 /** Where credentials, CLI settings and package caches are on a user's machine. */
 
@@ -41,6 +42,9 @@ export function credentialStores(env: Env): string[] {
     ...under(codexHome(env), 'auth.json'),
     ...under(claudeHome(env), '.credentials.json'),
     ...under(geminiHome(env), 'oauth_creds.json', 'gemini-credentials.json', '.env'),
+    ...[env.GNUPGHOME, env.DOCKER_CONFIG, env.KUBECONFIG, env.GOOGLE_APPLICATION_CREDENTIALS].flatMap(
+      (path) => path || [],
+    ),
     // A read-only mount does not stop a connection to a socket, and each of these acts outside the sandbox.
     ...under(env.XDG_RUNTIME_DIR, 'bus', 'systemd', 'docker.sock', 'podman', 'gnupg', 'keyring'),
     ...[env.SSH_AUTH_SOCK, env.TMUX?.split(',')[0], '/var/run/docker.sock'].flatMap((socket) => socket || []),
@@ -58,38 +62,30 @@ export function cliSettings(env: Env): string[] {
   ];
 }
 
-/** Download caches and stores, never the folders that put programs on PATH. */
-function cachesByTool(env: Env): Record<string, string[]> {
+/** Archives alone. What is unpacked, built or linked into other projects would run later, so it does not persist. */
+function downloadsByTool(env: Env): Record<string, string[]> {
   const home = homeOf(env);
-  const pnpmHome = env.PNPM_HOME || join(process.platform === 'darwin' ? join(home, 'Library') : dataHome(env), 'pnpm');
   return {
-    npm: [env.npm_config_cache || env.NPM_CONFIG_CACHE || join(home, '.npm')],
-    pnpm: under(pnpmHome, 'store'),
-    yarn: under(home, '.yarn/berry'),
-    bun: under(env.BUN_INSTALL || join(home, '.bun'), 'install/cache'),
-    cargo: under(env.CARGO_HOME || join(home, '.cargo'), 'registry', 'git'),
-    go: [env.GOMODCACHE || join(env.GOPATH || join(home, 'go'), 'pkg')],
-    mvn: under(home, '.m2/repository'),
-    gradle: under(home, '.gradle/caches', '.gradle/wrapper', '.gradle/daemon', '.gradle/native'),
+    npm: under(env.npm_config_cache || env.NPM_CONFIG_CACHE || join(home, '.npm'), '_cacache'),
+    cargo: under(env.CARGO_HOME || join(home, '.cargo'), 'registry/cache', 'registry/index'),
+    go: under(env.GOMODCACHE || join(env.GOPATH || join(home, 'go'), 'pkg/mod'), 'cache/download'),
+    pip3: under(env.PIP_CACHE_DIR || join(cacheHome(env), 'pip'), 'http', 'http-v2'),
   };
 }
 
-/** The caches of the installed package managers, created where missing, since a sandbox can open only what exists. */
-export function preparePackageCaches(env: Env): string[] {
-  const shared = [cacheHome(env), ...(process.platform === 'darwin' ? under(homeOf(env), 'Library/Caches') : [])];
-  const byTool = Object.entries(cachesByTool(env));
-  const installed = byTool.filter(([tool]) => which.sync(tool, { path: env.PATH, nothrow: true }));
-  for (const cache of [...shared, ...installed.flatMap(([, caches]) => caches)]) {
+/** The download caches of the installed package managers, created where missing, since a sandbox can open only what exists. */
+export function prepareDownloadCaches(env: Env): string[] {
+  const installed = Object.entries(downloadsByTool(env))
+    .filter(([tool]) => which.sync(tool, { path: env.PATH, nothrow: true }))
+    .flatMap(([, caches]) => caches);
+  for (const cache of installed) {
     try {
       mkdirSync(cache, { recursive: true });
     } catch {
       // Then the tool could not have made it outside the sandbox either.
     }
   }
-  const moved = [env.UV_CACHE_DIR, env.PIP_CACHE_DIR, env.GOCACHE, env.CARGO_TARGET_DIR].flatMap(
-    (cache) => cache || [],
-  );
-  return [...shared, ...byTool.flatMap(([, caches]) => caches), ...moved];
+  return installed;
 }
 
 const LOCK_FILES = [
@@ -123,3 +119,11 @@ export const lockFilesAbove = (root: string, dir: string): string[] => existingA
 /** In a monorepo, installing into one package writes to these above it. */
 export const workspaceDependencies = (root: string, dir: string): string[] =>
   existingAbove(root, dir, [...LOCK_FILES, ...WORKSPACE_FOLDERS]);
+
+/** The real places of dependency folders that are links out of the repository. */
+export const linkedDependencies = (root: string, dir: string): string[] =>
+  foldersUpTo(root, dir)
+    .flatMap((folder) => under(folder, ...WORKSPACE_FOLDERS))
+    .filter(existsSync)
+    .map((path) => realpathSync(path))
+    .filter((path) => !isWithin(root, path) && !isWithin(path, root));

@@ -4,12 +4,15 @@ import { finished } from 'node:stream/promises';
 import { setTimeout as delay } from 'node:timers/promises';
 import { execa } from 'execa';
 import { messageOf, UsageError } from '../errors.ts';
+import { shellWord } from '../i18n/format.ts';
 import guardSource from './guard.cjs?raw';
 
 export interface Command {
   file: string;
   args: string[];
 }
+
+export const commandLine = ({ file, args }: Command): string => [file, ...args].map(shellWord).join(' ');
 
 export interface Launch extends Command {
   cwd: string;
@@ -63,6 +66,7 @@ export class Processes {
   readonly #groups = new Set<number>();
   readonly #scratch = new Set<string>();
   readonly #placeholders = new Set<string>();
+  readonly #closers: (() => Promise<void>)[] = [];
   readonly #guard;
   #closed = false;
 
@@ -124,7 +128,12 @@ export class Processes {
     this.#brief();
   }
 
+  closeAtEnd(close: () => Promise<void>): void {
+    this.#closers.push(close);
+  }
+
   async close(): Promise<void> {
+    await Promise.all(this.#closers.splice(0).map((close) => close()));
     this.#closed = true;
     this.#guard.stdin.end();
     await this.#guard;

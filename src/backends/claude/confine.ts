@@ -1,17 +1,52 @@
-import { shellWord } from '../../i18n/format.ts';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { withheld } from '../../sandbox/confinement.ts';
+import { claudeHome } from '../../sandbox/locations.ts';
+import { isWithin, type Policy } from '../../sandbox/policy.ts';
+import { commandLine } from '../../sandbox/processes.ts';
+import { parseJson } from '../../text/parse-json.ts';
 import type { RoleSetup } from '../backend.ts';
 import { CONFINED_VARIABLE } from './gate.ts';
 
-/**
- * claude runs each command through this script. Its own sandbox cannot reach the host's loopback and litters the
- * project, and a sandbox around all of claude would break logins that refresh a token or call a key helper.
- */
-export function confineScript({ sandbox, policy, processes }: RoleSetup): string {
-  const shell = /\/(ba|z)sh$/.test(processes.env.SHELL ?? '') ? (processes.env.SHELL ?? '') : 'bash';
-  const { file, args } = sandbox.confine({ file: shell, args: ['-c'] }, policy);
-  return `#!/bin/sh\n${CONFINED_VARIABLE}=1 exec ${[file, ...args].map(shellWord).join(' ')} "$1"\n`;
+const settingsSchema = z.object({ env: z.record(z.string(), z.coerce.string()) });
+
+/** claude adds these to the environment of all that it starts. */
+function variablesInSettings(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  try {
+    const text = new TextDecoder().decode(readFileSync(join(claudeHome(env), 'settings.json')));
+    return settingsSchema.parse(parseJson(text)).env;
+  } catch {
+    return {};
+  }
 }
 
-/** The gate sees only where a search starts. These rules keep the search itself out of credential stores. */
-export const readDenials = ({ policy }: RoleSetup): string[] =>
-  policy.rules.filter(({ access }) => access === 'none').flatMap(({ path }) => [`Read(/${path})`, `Read(/${path}/**)`]);
+/**
+ * claude runs each command, hook and MCP server through this script. Its own sandbox cannot reach the host's loopback
+ * and litters the project, and a sandbox around all of claude would break logins that refresh a token or call a key helper.
+ */
+export function confineScript({ sandbox, policy, confinement, processes: { env } }: RoleSetup): string {
+  const shell = /\/(ba|z)sh$/.test(env.SHELL ?? '') ? (env.SHELL ?? '') : 'bash';
+  const variables = { ...withheld(confinement.withheldOf(variablesInSettings(env))), ...policy.variables };
+  const run = (confined: Policy): string =>
+    `exec ${commandLine(sandbox.confine({ file: shell, args: ['-c'] }, confined))} "$1"`;
+  return [
+    '#!/bin/sh',
+    `export ${CONFINED_VARIABLE}=1`,
+    // The gate puts that name into each command. What those start lasts until the turn ends.
+    `case $1 in *${CONFINED_VARIABLE}*)`,
+    run({ ...policy, kind: 'lasting', variables: { ...variables, ...confinement.turnMark } }),
+    'esac',
+    run({ ...policy, variables }),
+    '',
+  ].join('\n');
+}
+
+/** The gate sees only where a search starts. These rules keep the search itself out of what is hidden further down. */
+export const readDenials = ({ policy: { rules } }: RoleSetup): string[] =>
+  rules
+    .filter(
+      ({ path, access }) =>
+        access === 'none' && !rules.some((rule) => rule.access !== 'none' && isWithin(path, rule.path)),
+    )
+    .flatMap(({ path }) => [`Read(/${path})`, `Read(/${path}/**)`]);

@@ -1,28 +1,65 @@
-import { join } from 'node:path';
+import { statSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
 import { configHome } from '../../config/paths.ts';
+import { withheld } from '../../sandbox/confinement.ts';
 import { geminiHome } from '../../sandbox/locations.ts';
-import { type Policy, rulesFor, withRules } from '../../sandbox/policy.ts';
+import { accessTo, type Policy, rulesFor, withRules } from '../../sandbox/policy.ts';
+import { commandLine } from '../../sandbox/processes.ts';
+import { withVariables } from '../../sandbox/sandbox.ts';
+import { entriesOf } from '../../sandbox/toolchains.ts';
 import type { RoleSetup } from '../backend.ts';
-import { confineWhole } from '../whole-program.ts';
+import { findProgram } from '../cli-process.ts';
+import { writeLaunchFiles } from '../instructions.ts';
+import { type ConfinedProgram, cliVariables, confineWhole } from '../whole-program.ts';
 
-export interface ConfinedGemini {
-  policy: Policy;
-  env: NodeJS.ProcessEnv;
+export type ConfinedGemini = ConfinedProgram;
+
+/** gemini starts each command and hook with the first `bash` on its PATH. This one takes away what is gemini's alone. */
+async function writeShell(setup: RoleSetup, logins: string[], dotEnv: NodeJS.ProcessEnv): Promise<string> {
+  const { dir, policy, sandbox, confinement, processes } = setup;
+  const variables = {
+    ...withheld(confinement.withheldOf(dotEnv)),
+    ...policy.variables,
+    ...confinement.turnMark,
+    PATH: processes.env.PATH,
+  };
+  const hidden = rulesFor(
+    'none',
+    logins.filter((path) => accessTo(policy, path) === 'none'),
+  );
+  const nested: Policy = withRules({ ...policy, kind: 'nested', rules: [], variables }, hidden);
+  const bash = { file: await findProgram('bash', processes), args: [] };
+  // In a user namespace of its own, root could not write to a project that another user owns.
+  const needsRoot = process.getuid?.() === 0 && statSync(dir).uid !== 0;
+  const shell = needsRoot ? withVariables(bash, variables) : sandbox.confine(bash, nested);
+  return (await writeLaunchFiles(setup, { bash: `#!/bin/sh\nexec ${commandLine(shell)} "$@"\n` })).bash;
 }
 
-/** gemini runs inside the sandbox, so the sandbox must let it reach its login. */
+/** gemini runs inside the sandbox, so the sandbox must let it reach its settings and its login. */
 export async function confineGemini(
   setup: RoleSetup,
-  { home, usesVertex }: { home: string; usesVertex: boolean; dotEnv: NodeJS.ProcessEnv },
+  { home, usesVertex, dotEnv }: { home: string; usesVertex: boolean; dotEnv: NodeJS.ProcessEnv },
 ): Promise<ConfinedGemini> {
   const { env } = setup.processes;
   // Its temp folder matters too: after an API error, gemini dumps the conversation there, readable by all.
   const confined = confineWhole(setup, [home]);
   const login = ['oauth_creds.json', 'gemini-credentials.json'].map((name) => join(geminiHome(env), name));
   const keyring = env.XDG_RUNTIME_DIR && !env.GEMINI_API_KEY ? [join(env.XDG_RUNTIME_DIR, 'bus')] : [];
-  const policy = withRules(confined.policy, [
-    ...rulesFor('write', login),
-    ...rulesFor('read', [...keyring, ...(usesVertex ? [join(configHome(env), 'gcloud')] : [])]),
-  ]);
-  return { ...confined, policy };
+  const cloud = usesVertex ? [join(configHome(env), 'gcloud'), env.GOOGLE_APPLICATION_CREDENTIALS ?? []].flat() : [];
+  const linked = entriesOf(geminiHome(env)).flatMap((entry) =>
+    entry.isSymbolicLink() ? join(geminiHome(env), entry.name) : [],
+  );
+  const rules = [...rulesFor('read', [geminiHome(env), ...linked, ...keyring, ...cloud]), ...rulesFor('write', login)];
+  const policy = withRules({ ...confined.policy, variables: {} }, rules);
+  if (setup.tools !== 'all' || !setup.sandbox.enabled) return { ...confined, policy };
+
+  // Commands run the scripts of skills, extensions and hooks, which are in folders.
+  const ownFiles = entriesOf(geminiHome(env)).flatMap((entry) =>
+    entry.isDirectory() ? [] : join(geminiHome(env), entry.name),
+  );
+  const shell = await writeShell(setup, [...ownFiles, ...keyring, ...cloud], dotEnv);
+  return {
+    policy: { ...policy, kind: 'cli' },
+    env: { ...confined.env, ...cliVariables(setup), PATH: [dirname(shell), env.PATH].join(delimiter) },
+  };
 }

@@ -49,6 +49,7 @@ const unreadInstructions = ({ instructions }: RoleSetup): string =>
 
 export const gemini: Backend = {
   name: 'gemini',
+  enforcesOffline: true,
   toolLagMs: 100,
   install: 'npm install -g @google/gemini-cli',
   login: 'export GEMINI_API_KEY=…',

@@ -1,0 +1,164 @@
+import fs from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import type { Holder } from './holder.ts';
+import { NAME_SERVER } from './network/network.ts';
+import {
+  isFolder,
+  isWithin,
+  type PathRule,
+  type Policy,
+  ruleAbove,
+  ruleOver,
+  withExactRules,
+  withRules,
+} from './policy.ts';
+import type { ToolSettings } from './tool-settings.ts';
+import { entriesOf, isHiddenName, toolchainPaths } from './toolchains.ts';
+
+/** Builds what commands see in place of the real files, in a folder that is deleted when the run ends. */
+
+const MAX_COPIED_BYTES = 256 * 1024;
+/** What installers of git hooks write to. */
+const COPIED_FROM_GIT = ['HEAD', 'config', 'hooks', 'info'];
+/** What git may make later on. */
+const LINKED_FROM_GIT = ['index', 'packed-refs', 'logs', 'shallow', 'modules', 'worktrees'];
+
+export interface LayerPlan {
+  folder: string;
+  holder: Holder;
+  settingsFiles: ToolSettings[];
+  gitDir: string;
+  env: NodeJS.ProcessEnv;
+}
+
+function writeAt(path: string, text: string): string {
+  fs.mkdirSync(dirname(path), { recursive: true });
+  fs.writeFileSync(path, text);
+  return path;
+}
+
+const mountPoints = (): string[] =>
+  [...fs.readFileSync('/proc/self/mounts', 'utf8').matchAll(/^\S+ (\S+)/gm)].map(([, path = '']) =>
+    path.replaceAll('\\040', ' '),
+  );
+
+/** A folder that cannot have a layer, such as one with mounts inside, stays read-only. */
+async function overlay(
+  policy: Policy,
+  { folder, holder }: LayerPlan,
+  privateHome: string | undefined,
+): Promise<PathRule[]> {
+  const { rules, home } = policy;
+  const mounted = mountPoints();
+  const layered: PathRule[] = [];
+  for (const [index, rule] of rules.entries()) {
+    const { path, access } = rule;
+    const above = ruleAbove(layered, rule);
+    if (access !== 'private' || path === home) {
+      layered.push(path === home && privateHome ? { ...rule, source: privateHome } : rule);
+      continue;
+    }
+    if (above?.access === 'write' || (above?.access === 'private' && above.path !== home)) continue;
+
+    const own = join(folder, String(index));
+    const isInHome = privateHome && layered.every((other) => !isBetween(home, other, path)) && isWithin(home, path);
+    const target = isInHome ? join(privateHome, relative(home, path)) : join(own, 'merged');
+    const fits = isFolder(path) && !mounted.some((point) => point !== path && isWithin(path, point));
+    if (fits) fs.mkdirSync(target, { recursive: true });
+    const works = fits && (await holder.overlay({ lower: path, folder: join(own, 'layer'), target }));
+    layered.push(works ? { ...rule, ...(!isInHome && { source: target }) } : { path, access: 'read' });
+  }
+  return layered;
+}
+
+/** Whether a rule mounts something over the private home, on the way to `path`. */
+const isBetween = (home: string, { path: over, access }: PathRule, path: string): boolean =>
+  access !== 'none' && over !== home && isWithin(home, over) && isWithin(over, path);
+
+/** The home folder's own files, and the links that lead to what is shown. Returns rules for files too large to copy. */
+function furnish(privateHome: string, home: string, env: NodeJS.ProcessEnv): PathRule[] {
+  const plain = entriesOf(home).flatMap((entry) =>
+    isHiddenName(entry.name) || entry.isDirectory() ? [] : join(home, entry.name),
+  );
+  const linked = toolchainPaths(env).filter((path) => isWithin(home, path) && fs.realpathSync(path) !== path);
+  return [...plain, ...linked].filter(fs.existsSync).flatMap((path): PathRule[] => {
+    const [real, copy] = [fs.realpathSync(path), join(privateHome, relative(home, path))];
+    const stat = fs.statSync(path);
+    try {
+      fs.mkdirSync(dirname(copy), { recursive: true });
+      // A link that is already there leads to real files, which must not be written to.
+      if (fs.realpathSync(dirname(copy)) !== dirname(copy)) return [];
+      if (real !== path) fs.symlinkSync(real, copy);
+      else if (stat.isFile() && stat.size <= MAX_COPIED_BYTES) fs.copyFileSync(path, copy, fs.constants.COPYFILE_EXCL);
+      else return [{ path, access: 'read' }];
+    } catch {
+      // What the user cannot read, a command cannot either.
+    }
+    return [];
+  });
+}
+
+/** Puts each settings file, without its credentials, where its tool looks for it. */
+function replaceSettings(policy: Policy, plan: LayerPlan, privateHome: string | undefined): PathRule[] {
+  const { rules, home } = policy;
+  return plan.settingsFiles.flatMap(({ path, text }, index): PathRule[] => {
+    const real = fs.existsSync(path) ? fs.realpathSync(path) : path;
+    const isOpened = fs.existsSync(path) && ruleOver(rules, real)?.access !== 'none';
+    const place = isWithin(home, path) ? path : real;
+    const isInHome = privateHome && isWithin(home, place) && !rules.some((rule) => isBetween(home, rule, place));
+    const copy = isInHome ? join(privateHome, relative(home, place)) : join(plan.folder, `settings-${index}`);
+    if (isOpened) return isInHome ? [{ path: place, access: 'read', source: real }] : [];
+    writeAt(copy, text);
+    return isInHome || !fs.existsSync(path) ? [] : [{ path: real, access: 'none', source: copy }];
+  });
+}
+
+/** A `.git` whose config and hooks are copies. All else is a link to the real one, which is read-only and up to date. */
+function replaceGit({ folder, gitDir }: LayerPlan): PathRule[] {
+  if (!isFolder(gitDir)) return [];
+  const copy = join(folder, 'git');
+  fs.mkdirSync(join(copy, 'real'), { recursive: true });
+  const names = fs.readdirSync(gitDir).filter((name) => name !== 'real' && !name.endsWith('.lock'));
+  for (const name of new Set([...names, ...LINKED_FROM_GIT])) {
+    if (COPIED_FROM_GIT.includes(name))
+      fs.cpSync(fs.realpathSync(join(gitDir, name)), join(copy, name), { recursive: true, verbatimSymlinks: true });
+    else fs.symlinkSync(join('real', name), join(copy, name));
+  }
+  return [
+    { path: gitDir, access: 'private', source: copy },
+    { path: join(gitDir, 'real'), access: 'read', source: gitDir },
+  ];
+}
+
+/** Has every name looked up at our own server, and not by a service of this machine's. */
+function replaceResolver({ folder, holder }: LayerPlan): PathRule[] {
+  if (!holder.namespaces.hasNetwork) return [];
+  const files: Record<string, (text: string) => string> = {
+    '/etc/resolv.conf': () => `nameserver ${NAME_SERVER}\n`,
+    '/etc/nsswitch.conf': (text) => text.replace(/^hosts:.*/m, 'hosts: files dns'),
+    '/etc/hosts': (text) => text.replace(/^(?!\s*(127\.|::1\s)).*\n?/gm, ''),
+  };
+  const replaced = Object.entries(files)
+    .filter(([path]) => fs.existsSync(path))
+    .map(([path, change]): PathRule => {
+      const source = writeAt(join(folder, path), change(fs.readFileSync(path, 'utf8')));
+      return { path, access: 'read', source };
+    });
+  const services = ['/run/nscd/socket', '/run/systemd/resolve/io.systemd.Resolve'];
+  return [...replaced, ...services.map((path): PathRule => ({ path, access: 'none' }))];
+}
+
+/** The policy, with a source for each path that commands see a stand-in for. */
+export async function withLayers(policy: Policy, plan: LayerPlan): Promise<Policy> {
+  const { home } = policy;
+  const isPrivate = policy.rules.some(({ path, access }) => path === home && access === 'private');
+  const privateHome = isPrivate ? join(plan.folder, 'home') : undefined;
+  if (privateHome) fs.mkdirSync(privateHome);
+  const layered = withRules({ ...policy, rules: await overlay(policy, plan, privateHome) }, replaceResolver(plan));
+  const standIns = [
+    ...replaceSettings(layered, plan, privateHome),
+    ...(privateHome ? furnish(privateHome, home, plan.env) : []),
+    ...replaceGit(plan),
+  ];
+  return { ...withExactRules(layered, standIns), namespaces: plan.holder.namespaces };
+}
