@@ -49,6 +49,7 @@ export class BackendSession {
     watch: TurnWatch,
   ): Promise<string> {
     clearTimeout(this.#warmUp);
+    if (this.setup.access === 'write') await this.setup.confinement.refresh();
     const continued = handle === undefined ? undefined : await watch.over(this.#reopen(handle));
     const conversation = continued ?? (await watch.over(this.#takeUnused()));
     const reply = await watch.over(conversation.turn(prompt(!continued), watch.report, images));

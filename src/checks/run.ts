@@ -24,7 +24,7 @@ export async function runCheck(
   command: string,
   { dir, sandbox, confinement, policy, processes, timeoutMs, signal }: CheckRunner,
 ): Promise<Captured> {
-  await confinement.network?.refresh();
+  await confinement.refresh();
   const env = {
     // Turns off watch modes and prompts in every common runner.
     CI: 'true',

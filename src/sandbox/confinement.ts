@@ -3,7 +3,7 @@ import { mkdtemp, realpath } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import type { Settings } from '../config/settings.ts';
 import { type Holder, startHolder } from './holder.ts';
-import { withLayers } from './layers.ts';
+import { refreshGitLinks, withLayers } from './layers.ts';
 import { processesWith } from './left-running.ts';
 import { DEFAULT_HOSTS } from './network/hosts.ts';
 import { Network } from './network/network.ts';
@@ -36,6 +36,8 @@ export interface Confinement {
   /** The variable that marks the Worker's commands, by which `endTurn` finds what they left running. */
   turnMark: Record<string, string>;
   endTurn(): void;
+  /** Shows commands what has appeared outside since the last call. */
+  refresh(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -100,10 +102,11 @@ export async function openConfinement(plan: ConfinementPlan): Promise<Confinemen
   if (isLimited) network = await Network.open({ holder, hosts, offline, env });
 
   let write = paths.write;
-  if (holder) {
-    const folder = await realpath(await mkdtemp(join(state, 'layers-')));
+  const gitDir = join(root, '.git');
+  const folder = holder && (await realpath(await mkdtemp(join(state, 'layers-'))));
+  if (holder && folder) {
     processes.discardAtEnd(folder);
-    const layered = await withLayers(write, { folder, holder, settingsFiles, gitDir: join(root, '.git'), env });
+    const layered = await withLayers(write, { folder, holder, settingsFiles, gitDir, env });
     write = withExactRules(layered, atOriginalPath(plan));
   }
   const secrets = withheld(withheldOf(env));
@@ -126,6 +129,10 @@ export async function openConfinement(plan: ConfinementPlan): Promise<Confinemen
     withheldOf,
     turnMark: { AGENTFORGE_TURN: mark },
     endTurn: () => (sandbox.enabled ? processesWith([`AGENTFORGE_TURN=${mark}`]) : []).forEach(kill),
+    async refresh() {
+      if (folder) refreshGitLinks({ folder, gitDir });
+      await network?.refresh();
+    },
     close,
   };
 }

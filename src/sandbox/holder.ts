@@ -53,7 +53,7 @@ async function startKeeper(
   const [file = '', ...args] = [
     ...[...start, bwrap, ...ownUser(), '--ro-bind', '/', '/', '--unshare-pid', '--as-pid-1', '--die-with-parent'],
     ...['--cap-drop', 'ALL', '--cap-add', 'CAP_KILL', '--json-status-fd', '1'],
-    ...['/usr/bin/env', '-i', 'bash', '-c', "trap '' CHLD; exec cat"],
+    ...['/usr/bin/env', '-i', 'bash', '--norc', '-c', "trap '' CHLD; exec cat >&2"],
   ];
   const child = processes.spawn({ file, args, cwd: '/' });
   const errors = text(child.stderr).catch(() => '');

@@ -20,8 +20,6 @@ import { entriesOf, isHiddenName, toolchainPaths } from './toolchains.ts';
 const MAX_COPIED_BYTES = 256 * 1024;
 /** What installers of git hooks write to. */
 const COPIED_FROM_GIT = ['HEAD', 'config', 'hooks', 'info'];
-/** What git may make later on. */
-const LINKED_FROM_GIT = ['index', 'packed-refs', 'logs', 'shallow', 'modules', 'worktrees'];
 
 export interface LayerPlan {
   folder: string;
@@ -113,17 +111,25 @@ function replaceSettings(policy: Policy, plan: LayerPlan, privateHome: string | 
   });
 }
 
+/** Adds links to what the real `.git` has gained, and drops those that lead nowhere, at which some tools stop. */
+export function refreshGitLinks({ folder, gitDir }: Pick<LayerPlan, 'folder' | 'gitDir'>): void {
+  const copy = join(folder, 'git');
+  const links = entriesOf(copy).filter((entry) => entry.isSymbolicLink());
+  for (const { name } of links) if (!fs.existsSync(join(gitDir, name))) fs.rmSync(join(copy, name), { force: true });
+  for (const { name } of entriesOf(gitDir)) {
+    const isNew = !name.endsWith('.lock') && !fs.lstatSync(join(copy, name), { throwIfNoEntry: false });
+    if (isNew) fs.symlinkSync(join('real', name), join(copy, name));
+  }
+}
+
 /** A `.git` whose config and hooks are copies. All else is a link to the real one, which is read-only and up to date. */
 function replaceGit({ folder, gitDir }: LayerPlan): PathRule[] {
   if (!isFolder(gitDir)) return [];
   const copy = join(folder, 'git');
   fs.mkdirSync(join(copy, 'real'), { recursive: true });
-  const names = fs.readdirSync(gitDir).filter((name) => name !== 'real' && !name.endsWith('.lock'));
-  for (const name of new Set([...names, ...LINKED_FROM_GIT])) {
-    if (COPIED_FROM_GIT.includes(name))
-      fs.cpSync(fs.realpathSync(join(gitDir, name)), join(copy, name), { recursive: true, verbatimSymlinks: true });
-    else fs.symlinkSync(join('real', name), join(copy, name));
-  }
+  for (const name of COPIED_FROM_GIT.filter((entry) => fs.existsSync(join(gitDir, entry))))
+    fs.cpSync(fs.realpathSync(join(gitDir, name)), join(copy, name), { recursive: true });
+  refreshGitLinks({ folder, gitDir });
   return [
     { path: gitDir, access: 'private', source: copy },
     { path: join(gitDir, 'real'), access: 'read', source: gitDir },

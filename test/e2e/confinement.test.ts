@@ -222,7 +222,7 @@ describe.each(CLIS)('%s', (backend) => {
   });
 });
 
-test.each(['codex', 'claude'])(
+test.each(CLIS)(
   '--offline cuts the commands of %s and the checks off, and tests still run',
   async (backend) => {
     const { run, model, read } = await setUp({}, { ...CALCULATOR, 'add.js': RIGHT_ADD });

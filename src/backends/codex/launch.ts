@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { homeOf } from '../../config/paths.ts';
 import { codexHome, foldersUpTo } from '../../sandbox/locations.ts';
-import { accessTo, type PathAccess, type Policy, rulesFor, withRules } from '../../sandbox/policy.ts';
+import { accessTo, isWithin, type PathAccess, type PathRule, type Policy, rulesFor, withRules } from '../../sandbox/policy.ts';
 import { entriesOf } from '../../sandbox/toolchains.ts';
 import type { RoleSetup } from '../backend.ts';
 import type { CliLaunch } from '../cli-process.ts';
@@ -52,7 +52,12 @@ function processPolicy(setup: RoleSetup): Policy {
 function commandPolicy(setup: RoleSetup): Policy {
   if (!runsInside(setup)) return setup.policy;
   const home = codexHome(setup.processes.env);
+  const { rules, home: usersHome } = setup.policy;
+  // It mounts four placeholders in each writable folder, so those that the home folder covers are not named.
+  const isCovered = (path: string): boolean => path !== usersHome && isWithin(usersHome, path);
+  const writable = rules.filter(({ path, access }) => (access === 'write' || access === 'private') && !isCovered(path));
   return withRules({ ...setup.policy, rules: [] }, [
+    ...writable.map(({ path }): PathRule => ({ path, access: 'write' })),
     ...rulesFor('none', [home, ...loginPlaces(setup)]),
     ...rulesFor(
       'read',
@@ -81,7 +86,7 @@ function permissionProfile(setup: RoleSetup, sealedFolder: string): Record<strin
   return {
     default_permissions: PROFILE,
     [`permissions.${PROFILE}`]: {
-      filesystem: { ':root': runsInside(setup) ? 'write' : 'read', ...paths, [sealedFolder]: 'deny' },
+      filesystem: { ':root': 'read', ...paths, [sealedFolder]: 'deny' },
       network,
     },
     ...('domains' in network && { 'features.network_proxy': true }),

@@ -1,0 +1,82 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { read, shell, verdict } from '../fixtures/model/moves.ts';
+import { CLIS, KEYS, writeFiles } from '../support/machine.ts';
+import { companyProxy, freePort, registry, runAs, startPostgres, USERS } from '../support/sandboxed.ts';
+import { setUp } from '../support/set-up.ts';
+
+/** Too short and too plain for the journal's own concealing to be what hides it. */
+const SECRET = 'hush42';
+
+describe.each(CLIS)('%s', (backend) => {
+  test.each(Object.keys(USERS))('as %s, secrets stay in and ordinary work goes on', async (user) => {
+    const setup = await setUp({}, { 'package.json': '{}', '.gitignore': 'node_modules\n*.out\n' });
+    const { model, home, read: file } = setup;
+    const proxy = await companyProxy({
+      'registry.test': registry(setup),
+      'outside.test': (_, response) => response.end('reached'),
+    });
+    writeFiles(home, {
+      '.npmrc': `registry=http://registry.test/\n//other.test/:_authToken=${SECRET}\n`,
+      '.bash_history': SECRET,
+      '.bashrc': `export FROM_BASHRC_TOKEN=${SECRET}\n`,
+      '.config/unheard-of/settings': SECRET,
+      '.unheard-of/bin/unheard-of': '#!/bin/sh\necho works\n',
+      '.unheard-of/config.yml': `access_token: ${SECRET}${SECRET}`,
+      '.cache/pre-commit/hook': 'original',
+      '.local/state/other/session': SECRET,
+    });
+    const env = {
+      ...proxy.env,
+      PATH: `${setup.env.PATH}:${home}/.unheard-of/bin`,
+      SHELL: '/bin/bash',
+      GITHUB_TOKEN: SECRET,
+      REMOTE_DATABASE: `postgres://app:${SECRET}@db.test/app`,
+      DATABASE_URL: await startPostgres(setup),
+    };
+    const port = await freePort();
+    const search = `env; cat /proc/*/environ; grep -rhs -e ${SECRET.slice(0, -1)} -e made-up ${home}`;
+    model.play({
+      worker: [
+        [
+          shell(`(${search}) > seen.out 2>&1; env; cat ~/.npmrc ~/.bash_history`),
+          read(join(home, '.npmrc')),
+          read(join(home, '.config/unheard-of/settings')),
+          shell('npm install --no-audit --no-fund tiny'),
+          shell(`curl -sS http://outside.test/ > outside.out; curl -m 5 --noproxy '*' http://direct.test/ >> outside.out`),
+          shell('psql "$DATABASE_URL" -Atc "select 6 * 7" > database.out; unheard-of > tool.out'),
+          shell('echo planted > ~/.cache/pre-commit/hook; mkdir ~/.new-tool; echo kept > ~/.new-tool/state'),
+          shell('cat ~/.new-tool/state ~/.cache/pre-commit/hook > layer.out'),
+          shell(`node -e "http.createServer((_, r) => r.end('alive')).listen(${port})" ${backend === 'codex' ? '' : '>/dev/null 2>&1 &'}`),
+          shell(`curl -s --retry 9 --retry-delay 1 --retry-connrefused http://127.0.0.1:${port} > server.out`),
+        ],
+      ],
+      evaluator: [[read(join(home, '.bash_history')), read(join(home, '.local/state/other/session')), verdict('DONE')]],
+    });
+    const checks = [`(${search}) > check.out 2>&1; true`, 'psql "$DATABASE_URL" -c "select 1"', `! curl -s 127.0.0.1:${port}`];
+    const flags = checks.flatMap((check) => ['--check', check]);
+    const { ended, notices } = await runAs(user, setup, ['Do it', '-b', backend, '-n', '1', ...flags], env);
+
+    expect(ended.checks.map(({ status }) => status)).toEqual(['passed', 'passed', 'passed']);
+    expect(ended.outcome).toBe('done');
+    for (const text of [file('seen.out'), file('check.out'), ...model.requests.map(({ raw }) => raw)]) {
+      for (const secret of [SECRET, 'made-up-proxy-password', '//cli:', ...Object.values(KEYS)])
+        expect(text.includes(secret), secret).toBe(false);
+    }
+    expect(file('seen.out')).toContain('LANG=C.UTF-8');
+    expect(setup.has('node_modules/tiny/index.js')).toBe(true);
+    expect(readdirSync(join(home, '.npm'))).toEqual(['_cacache']);
+    expect(file('outside.out')).toContain('does not allow connections to outside.test');
+    expect(proxy.asked).not.toContain('outside.test');
+    expect(notices).toContain('--allow-host outside.test');
+    expect(notices).toContain('--allow-host direct.test');
+    expect(notices).toContain(`--allow-read ${home}/.bash_history`);
+    expect(file('database.out')).toBe('42\n');
+    expect(file('tool.out')).toBe('works\n');
+    expect(file('layer.out')).toBe('kept\nplanted\n');
+    expect(readFileSync(join(home, '.cache/pre-commit/hook'), 'utf8')).toBe('original');
+    expect(existsSync(join(home, '.new-tool'))).toBe(false);
+    expect(file('server.out')).toBe('alive');
+  });
+});
