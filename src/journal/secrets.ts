@@ -1,22 +1,26 @@
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import type { SettingsLayer } from '../config/settings.ts';
 import type { DurableEvent } from '../events.ts';
+import { isNamedSecret } from '../sandbox/secret-names.ts';
+import { holdsKey, remotePasswords, replaceKeys, replaceRemotePasswords } from '../sandbox/secret-values.ts';
 import { EXACT_FIELDS, holdsUserInput } from './event-fields.ts';
 
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL/i;
-const NOT_SECRET_NAME = /^AGENTFORGE_|_(PATH|FILE|DIR|SOCK|TOKENS)$|KEY(BOARD|MAP|WORD)|TOKENIZER/i;
 const MIN_SECRET_LENGTH = 8;
-
-/** Keys that are recognisable wherever they came from, such as a CLI's own login file. */
-const KEY_SHAPES =
-  /\b(?:sk-[\w-]{20,}|AIza[\w-]{30,}|gh[pousr]_\w{30,}|github_pat_\w{30,}|AKIA[A-Z0-9]{16}|ya29\.[\w-]{30,}|xox[bp]-[\w-]{20,})/g;
-/** A key is random. A name such as sk-learn-compatible-model is short words and numbers. */
-const isOrdinaryName = (text: string): boolean =>
-  /^sk(?:[-_]+(?:[A-Za-z][a-z]{0,19}\d{0,4}|[A-Z]{2,8}\d{0,4}|\d{1,8})(?![A-Za-z\d]))+[-_]*$/.test(text);
+/** In code and in examples, such a password only stands for the real one. */
+const STAND_IN = /^[$<{*]|^%[s(]|^(password|pass|secret)$/i;
 const PLACEHOLDER = /\[redacted [$#]\w+\]/g;
 
 const placeholderOf = (key: string): string =>
   `[redacted #${createHash('sha256').update(key).digest('hex').slice(0, 8)}]`;
+
+/** A password is short enough to be guessed from its bare hash. */
+const PASSWORD_SALT = randomUUID();
+
+/** All of a variable's value, the password inside it, or nothing. */
+function secretIn(name: string, value: string): string {
+  if (isNamedSecret(name, value) || (value.includes('PRIVATE KEY') && holdsKey(value))) return value;
+  return remotePasswords(value).find((password) => !STAND_IN.test(password)) ?? '';
+}
 
 /** Keeps keys out of everything that is shown or stored. */
 export class Secrets {
@@ -25,11 +29,10 @@ export class Secrets {
 
   /** `named` variables hold keys whatever they are called. */
   constructor(env: NodeJS.ProcessEnv, named: (string | undefined)[] = []) {
-    const holdsSecret = (name: string): boolean =>
-      named.includes(name) || (SECRET_NAME.test(name) && !NOT_SECRET_NAME.test(name));
-    const entries = Object.entries(env).flatMap(([name, value = '']): [string, string][] =>
-      holdsSecret(name) && value.trim().length >= MIN_SECRET_LENGTH ? [[`[redacted $${name}]`, value.trim()]] : [],
-    );
+    const entries = Object.entries(env).flatMap(([name, value = '']): [string, string][] => {
+      const secret = named.includes(name) ? value.trim() : secretIn(name, value.trim());
+      return secret.length >= MIN_SECRET_LENGTH ? [[`[redacted $${name.replace(/\W/g, '_')}]`, secret]] : [];
+    });
     this.#values = new Map(entries.sort(([, a], [, b]) => b.length - a.length));
   }
 
@@ -43,7 +46,10 @@ export class Secrets {
       // A placeholder that the user typed stands for itself.
       let text = concealed ? plain.replace(PLACEHOLDER, (typed) => hide(typed, typed)) : plain;
       for (const [placeholder, secret] of this.#values) text = text.replaceAll(secret, () => hide(secret, placeholder));
-      return text.replace(KEY_SHAPES, (key) => (isOrdinaryName(key) ? key : hide(key, placeholderOf(key))));
+      text = replaceKeys(text, (key) => hide(key, placeholderOf(key)));
+      return replaceRemotePasswords(text, (password) =>
+        STAND_IN.test(password) ? password : hide(password, placeholderOf(PASSWORD_SALT + password)),
+      );
     });
   }
 
