@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { UsageError } from '../errors.ts';
-import { knownEntries } from './mapping.ts';
+import { entriesOf, knownEntries } from './mapping.ts';
 import { keyOf, OPTION_NAMES, OPTIONS, type Option } from './options.ts';
+import { checkProjectFolder, type ProjectEntries } from './projects.ts';
 import { SECTIONS } from './sections.ts';
 import type { SettingsLayer } from './settings.ts';
 import { parseValue } from './values.ts';
@@ -18,11 +19,32 @@ export function findConfigFile(folder: string, stem: string): string | undefined
   return found[0];
 }
 
-export async function readConfigFile(path: string, owner: 'user' | 'project'): Promise<SettingsLayer> {
+type Owner = 'user' | 'project';
+
+export interface ConfigFile {
+  layer: SettingsLayer;
+  projects: ProjectEntries;
+}
+
+export async function readConfigFile(path: string, owner: Owner): Promise<ConfigFile> {
   // Loaded only where there is a file to read, which keeps start-up short.
   const { readYaml } = await import('./yaml.ts');
+  const entries = knownEntries(await readYaml(path), [...KEYS, 'projects'], path);
+  const { projects, ...settings } = Object.fromEntries(entries);
+  if (projects && owner === 'project') throw new UsageError((t) => t.settings.notFromProject(path, 'projects'));
+  const place = `${path}: projects`;
+  return {
+    layer: readLayer(settings, path, owner),
+    projects: entriesOf(projects ?? {}, place).map(([folder, mapping]) => [
+      checkProjectFolder(folder, place),
+      readLayer(mapping, `${place}: ${folder}`, owner),
+    ]),
+  };
+}
+
+function readLayer(mapping: unknown, path: string, owner: Owner): SettingsLayer {
   const layer: Record<string, unknown> = {};
-  for (const [name, typed] of knownEntries(await readYaml(path), KEYS, path)) {
+  for (const [name, typed] of knownEntries(mapping, KEYS, path)) {
     const place = `${path}: ${keyOf(name)}`;
     const values: Record<string, unknown> = isSection(name)
       ? (SECTIONS[name](typed, place) as Record<string, unknown>)

@@ -2,6 +2,7 @@ import { type Language, localeLanguage } from '../i18n/index.ts';
 import { findConfigFile, readConfigFile } from './config-file.ts';
 import { OPTION_NAMES, OPTIONS, type OptionName, variableOf } from './options.ts';
 import { userConfigFolder } from './paths.ts';
+import { projectLayers } from './projects.ts';
 import type { SettingsLayer } from './settings.ts';
 import { parseValue } from './values.ts';
 
@@ -19,13 +20,18 @@ export function configFiles(dir: string, env: NodeJS.ProcessEnv): { user?: strin
   return { user: findConfigFile(userConfigFolder(env), 'config'), project: findConfigFile(dir, 'agentforge') };
 }
 
-/** The sources below the flags, weakest first: the locale, the user's file, the project's file, the environment. */
+/**
+ * The sources below the flags, weakest first: the locale, the user's file, its entries for this project, the project's
+ * file, the environment.
+ */
 export async function readLayers(dir: string, env: NodeJS.ProcessEnv): Promise<SettingsLayer[]> {
   const { user, project } = configFiles(dir, env);
+  const own = user ? await readConfigFile(user, 'user') : { layer: {}, projects: [] };
   return [
     { lang: localeLanguage(env) },
-    user ? await readConfigFile(user, 'user') : {},
-    project ? await readConfigFile(project, 'project') : {},
+    own.layer,
+    ...projectLayers(own.projects, dir, env),
+    project ? (await readConfigFile(project, 'project')).layer : {},
     environmentLayer(env, OPTION_NAMES),
   ];
 }

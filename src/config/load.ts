@@ -1,5 +1,5 @@
 import { readLayers } from './layers.ts';
-import { resolveTyped } from './paths.ts';
+import { withResolvedPaths } from './paths.ts';
 import { CUSTOM_API, overlay, type Settings, type SettingsLayer, validateSettings } from './settings.ts';
 
 /** `defaults` lie below every source. */
@@ -13,9 +13,7 @@ export async function loadSettings(
   const namesOnlyAnAddress =
     settings.baseUrl !== undefined && (settings.workerBackend ?? settings.evalBackend) === undefined;
   return {
-    ...settings,
+    ...withResolvedPaths(settings, process.cwd(), env),
     ...(namesOnlyAnAddress && { workerBackend: CUSTOM_API }),
-    allowRead: settings.allowRead.map((path) => resolveTyped(path, process.cwd(), env)),
-    allow: settings.allow.map((path) => resolveTyped(path, process.cwd(), env)),
   };
 }

@@ -6,6 +6,8 @@ export interface Option {
   /** How `--help` names the value. */
   value?: string;
   choices?: readonly string[];
+  /** What a list holds, where not any text will do. */
+  item?: 'host' | 'variable';
   /** A cloned project's own file may not set it. */
   userOnly?: boolean;
 }
@@ -31,8 +33,8 @@ export const OPTIONS = {
   protect: { kind: 'list', value: 'GLOB' },
   allow: { kind: 'list', value: 'PATH', userOnly: true },
   allowRead: { kind: 'list', value: 'PATH', userOnly: true },
-  allowHost: { kind: 'list', value: 'HOST', userOnly: true },
-  passEnv: { kind: 'list', value: 'NAME', userOnly: true },
+  allowHost: { kind: 'list', value: 'HOST', item: 'host', userOnly: true },
+  passEnv: { kind: 'list', value: 'NAME', item: 'variable', userOnly: true },
   allowMcp: { kind: 'list', value: 'NAME', userOnly: true },
   trustProject: { kind: 'switch', userOnly: true },
   offline: { kind: 'switch' },

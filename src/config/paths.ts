@@ -25,6 +25,16 @@ export const resolveTyped = (path: string, from: string, env: NodeJS.ProcessEnv)
     path.replace(/^~(?=$|[\\/])/, () => homeOf(env)),
   );
 
+/** Settings with the paths that they open made absolute. */
+export function withResolvedPaths<Layer extends { allow?: string[]; allowRead?: string[] }>(
+  layer: Layer,
+  from: string,
+  env: NodeJS.ProcessEnv,
+): Layer {
+  const resolveAll = (paths?: string[]): string[] | undefined => paths?.map((path) => resolveTyped(path, from, env));
+  return { ...layer, allow: resolveAll(layer.allow), allowRead: resolveAll(layer.allowRead) };
+}
+
 /** The real path of the folder that the user named. */
 export function resolveProjectDir(given: string): string {
   const path = resolve(given);

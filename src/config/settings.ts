@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { UsageError } from '../errors.ts';
 import { LANGUAGES } from '../i18n/index.ts';
+import { LIST_ITEMS } from './list-items.ts';
 import { flagOf, keyOf, OPTIONS, type OptionName } from './options.ts';
 import type { SECTIONS } from './sections.ts';
 import { MAX_DURATION_MS } from './values.ts';
@@ -121,6 +122,7 @@ function refuseContradictions({
   check,
   noCheck,
   offline,
+  allowHost,
   noSandbox,
   research,
   preview,
@@ -130,6 +132,7 @@ function refuseContradictions({
   const conflicts: [boolean, string, string][] = [
     [noCheck && check.length > 0, '--check', '--no-check'],
     [offline && noSandbox, '--offline', '--no-sandbox'],
+    [offline && allowHost.length > 0, '--offline', '--allow-host'],
     [offline && research, '--offline', '--research'],
     // A server with no network cannot be reached by the browser either.
     [offline && previewUrl !== undefined, '--offline', '--preview-url'],
@@ -159,7 +162,12 @@ export function validateSettings(candidate: unknown): Settings {
     throw new UsageError((t) => t.settings.outOfRange(path in OPTIONS ? flagOf(path) : keyOf(path), value));
   }
   refuseContradictions(settings);
-  return settings;
+  // A program's settings have not been through `parseValue`.
+  return {
+    ...settings,
+    allowHost: settings.allowHost.map((host) => LIST_ITEMS.host(host, flagOf('allowHost'))),
+    passEnv: settings.passEnv.map((name) => LIST_ITEMS.variable(name, flagOf('passEnv'))),
+  };
 }
 
 /** A stored run's settings, for reading it. A value that is no longer valid, such as a concealed one, gives way to its default. */
@@ -202,6 +210,7 @@ export function overlay(below: SettingsLayer, layer: SettingsLayer): SettingsLay
   if (switched) merged.baseUrl = upper.baseUrl;
   if (switched || merged.baseUrl !== lower.baseUrl) merged.apiKeyEnv = upper.apiKeyEnv;
   if (/\.html?$/i.test(upper.preview ?? '')) merged.previewUrl = upper.previewUrl;
+  if (upper.offline) merged.allowHost = upper.allowHost;
   if (upper.check?.length) merged.noCheck = upper.noCheck;
   if (upper.noCheck) merged.check = upper.check;
   return merged;

@@ -1,4 +1,5 @@
 import { UsageError } from '../errors.ts';
+import { LIST_ITEMS } from './list-items.ts';
 import type { Option } from './options.ts';
 
 const MS_PER_UNIT: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
@@ -40,6 +41,8 @@ const PARSERS: Record<Option['kind'], (text: string, option: Option) => unknown>
 /** Turns what a user typed in a flag, a variable or YAML into a setting's value. `source` names the place in errors. */
 export function parseValue(option: Option, typed: unknown, source: string): unknown {
   const parseOne = (item: unknown): unknown => {
+    if (option.item)
+      return LIST_ITEMS[option.item](typeof item === 'string' ? item.trim() : JSON.stringify(item), source);
     const value = typeof item === 'string' ? PARSERS[option.kind](item.trim(), option) : undefined;
     if (value !== undefined) return value;
     throw new UsageError((t) =>

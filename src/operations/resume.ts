@@ -1,5 +1,4 @@
-import { flagOf, RESUMABLE_OPTIONS } from '../config/options.ts';
-import { overlay, type Settings, type SettingsLayer, validateSettings } from '../config/settings.ts';
+import { amendSettings } from '../config/amend.ts';
 import { UsageError } from '../errors.ts';
 import { readExitTime } from '../journal/exit-time.ts';
 import type { History } from '../journal/file.ts';
@@ -15,15 +14,6 @@ import { locateRun, type StoredRun } from './find-run.ts';
 export interface ResumeOptions extends RunOptions, RunReference {
   /** The answer to the question that blocked the run. For any other run, a note for the Worker. */
   answer?: string;
-}
-
-function amend(frozen: Settings, raised: SettingsLayer): Settings {
-  const [refused] =
-    Object.entries(raised).find(
-      ([name, value]) => value !== undefined && !RESUMABLE_OPTIONS.some((open) => open === name),
-    ) ?? [];
-  if (refused) throw new UsageError((t) => t.history.frozen(flagOf(refused)));
-  return validateSettings(overlay(frozen, raised));
 }
 
 /** The journal, with the keys back in the goal and the commands. */
@@ -42,7 +32,7 @@ export async function resume(options: ResumeOptions = {}): Promise<RunResult> {
   try {
     const state = fold(readRevealed(stored));
     if (state.ended?.outcome === 'done') throw new UsageError((t) => t.history.alreadyDone(run));
-    const settings = amend(state.settings, options.settings ?? {});
+    const settings = amendSettings(state.settings, options.settings ?? {}, repository.env);
     const { inbox = new RunControl(), answer = '' } = options;
     if (answer.trim()) inbox.answer(answer.trim());
     const exitTime = readExitTime(store.folderOf(run));

@@ -24,6 +24,15 @@ export const settings = {
   notMapping: (place: string) => `${place} must hold "key: value" lines, such as "max-iterations: 20".`,
   notFromProject: (path: string, key: string) =>
     `${path} sets "${key}", which a project's own file is not trusted with. Move it to a flag or to your user config.`,
+  relativeProject: (place: string, folder: string) =>
+    `${place}: "${folder}" is a relative path. Start it with / or ~/, as in ~/code/shop.`,
+  badHost: (source: string, value: string) =>
+    `${source} cannot be ${value}. Give one name, *.domain, IP address or *, with :PORT if you wish, such as api.example.com:8443.`,
+  urlForHost: (source: string, host: string) => `${source} takes a host, not a URL. Give ${host}.`,
+  valueForName: (source: string, name: string) =>
+    `${source} takes a variable's name without its value. Export ${name} in your shell, and give ${name} alone.`,
+  badVariableName: (source: string) =>
+    `${source} takes one variable's name, such as NPM_TOKEN, with no $ and no value. What was given is not shown, since it may be a secret.`,
   tooLarge: (name: string, kib: number) =>
     `${name} is over the limit of ${kib} KiB. Keep long material in the project, and refer to it by path.`,
   notUtf8: (name: string) => `${name} is not UTF-8 text. Save it as UTF-8.`,

@@ -24,6 +24,14 @@ export const settings: Catalogue['settings'] = {
   notMapping: (place) => `${place}: "max-iterations: 20"처럼 "키: 값" 형식이어야 합니다.`,
   notFromProject: (path, key) =>
     `${path}: 프로젝트 파일에서는 "${key}" 설정을 할 수 없습니다. 옵션이나 사용자 설정 파일로 옮기세요.`,
+  relativeProject: (place, folder) => `${place}: 상대 경로입니다: "${folder}". ~/code/shop처럼 / 또는 ~/로 시작하세요.`,
+  badHost: (source, value) =>
+    `${source} 값으로 쓸 수 없습니다: ${value}. 이름, *.도메인, IP 주소, * 중 하나를 쓰고 필요하면 :포트를 붙이세요. 예: api.example.com:8443`,
+  urlForHost: (source, host) => `${source}에는 URL이 아니라 호스트를 씁니다. 이렇게 지정하세요: ${host}`,
+  valueForName: (source, name) =>
+    `${source}에는 값 없이 변수 이름만 씁니다. 셸에서 ${name} 변수를 export하고 ${name}만 지정하세요.`,
+  badVariableName: (source) =>
+    `${source}에는 NPM_TOKEN처럼 $나 값 없이 변수 이름 하나를 쓰세요. 입력한 내용은 비밀일 수 있어 표시하지 않습니다.`,
   tooLarge: (name, kib) => `${name}: 한도인 ${kib} KiB를 넘습니다. 긴 자료는 프로젝트 안에 두고 경로로 가리키세요.`,
   notUtf8: (name) => `${name}: UTF-8 텍스트가 아닙니다. UTF-8로 저장하세요.`,
   unreadable: (path, detail) => `${path} 파일을 읽을 수 없습니다 (${detail}). 경로를 확인하세요.`,
