@@ -36,7 +36,7 @@ export const holdsKey = (text: string): boolean =>
 
 /** The second form is a password with a bare slash in it, which `host:4873/@scope` is not. */
 const URL_LOGIN =
-  /:\/\/([^\s/"'<>,]{1,2000}|[^\s/:@"[\]]{0,200}:(?!\d+[/,|"'])(?:(?!:\/\/)[^\s@"]){1,2000})@([\w.:,%[\]-]*)/g;
+  /:\/\/([^\s/?"'<>,]{1,2000}|[^\s/?:@"[\]]{0,200}:(?!\d+[/?,|"'])(?:(?!:\/\/)[^\s@"]){1,2000})@([\w.:,%[\]-]*)/g;
 /** `user:password@tcp(host)/db`, `user:password@proxy:3128` and Oracle's `user/password@host`. */
 const BARE_LOGIN =
   /^(?:jdbc:oracle:\w+:\w+\/|(?!mailto:|npm:)[\w.-]+:)([^\s/]+)@(?!sha\d+:)(?:tcp\(|\/\/)?([\w.:[\]-]+)/;
