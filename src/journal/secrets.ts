@@ -19,7 +19,10 @@ const PASSWORD_SALT = randomUUID();
 /** All of a variable's value, the password inside it, or nothing. */
 function secretIn(name: string, value: string): string {
   if (isNamedSecret(name, value) || (value.includes('PRIVATE KEY') && holdsKey(value))) return value;
-  return remotePasswords(value).find((password) => !STAND_IN.test(password)) ?? '';
+  // The password of postgres://postgres:postgres@db is a common word, to be concealed in that URL alone.
+  return (
+    remotePasswords(value).find((password) => !STAND_IN.test(password) && value.split(password).length === 2) ?? ''
+  );
 }
 
 /** Keeps keys out of everything that is shown or stored. */

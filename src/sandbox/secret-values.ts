@@ -13,7 +13,7 @@ const KEY_SHAPES = new RegExp(
     /(?:npm|hf|gsk)_[A-Za-z\d]{30,}/,
     /pypi-AgE[\w-]{30,}/,
     /AGE-SECRET-KEY-1\w{30,}/,
-    /eyJ[\w-]{10,2000}\.eyJ[\w-]{10,}\.[\w-]{10,}/,
+    /(?<!-)eyJ[\w-]{10,2000}\.eyJ[\w-]{10,}\.[\w-]{10,}/,
     /hooks\.slack\.com\/services\/[\w/]{20,}/,
   ]
     .map(({ source }) => source)

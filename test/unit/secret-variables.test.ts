@@ -84,3 +84,8 @@ test.each(['postgres://app:postgres@localhost/shop', 'https://app:$PASSWORD@db.e
   '%s is not concealed',
   (url) => expect(new Secrets({ DATABASE_URL: url }).conceal(url)).toBe(url),
 );
+
+test('a password that is also the name of the database stays readable elsewhere', () =>
+  expect(new Secrets({ DATABASE_URL: 'postgres://app:postgres@db/shop' }).conceal('postgres is up')).toBe(
+    'postgres is up',
+  ));

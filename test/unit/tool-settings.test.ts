@@ -38,9 +38,9 @@ const SAMPLES: [path: string, kept: string, text: string][] = [
   ],
   [
     '.config/pip/pip.conf',
-    'timeout: 60',
+    'timeout: 60\n[install]\nuser = true',
     `[global]\nextra-index-url =\n    https://mirror.example/a\n\n    https://app:SECRET@mirror.example/b\ntimeout: 60
-proxy = proxy.example:3128\n[install]\n  no-compile = true`,
+proxy = proxy.example:3128\n[install]\n  user = true`,
   ],
   [
     '.config/uv/uv.toml',
@@ -203,7 +203,7 @@ test("git's copy is one file with which a commit works", async () => {
     '.gitconfig': `[user]\nname = "Kim \\"K\\" 민수"\nemail = home@example.com\nsigningkey = hunter\n[commit]\ngpgsign
 [includeIf "gitdir:${dir}/"]\npath = .work\n[core]\nhooksPath = ~/.hooks\nexcludesFile = ~/.ignored
 [credential]\nhelper = !echo hunter\n[http "https://git.example"]\nextraHeader = X: hunter\n[github]\ntoken = hunter
-[url "https://app:hunter@git.example/"]\ninsteadOf = shop:\n[alias]\nst = status -s`,
+[url "https://app:hunter@git.example/"]\ninsteadOf = shop:\n[alias]\nst = log --format=%Cred%h`,
     '.work': '[user]\nemail = work@example.com',
     '.config/git/config': '[tag]\ngpgSign = true\n[pull]\nrebase',
     '.ignored': '*.key\nsecrets.yml\n',
@@ -215,7 +215,7 @@ test("git's copy is one file with which a commit works", async () => {
   expect(git('log', '-1', '--format=%an <%ae>')).toBe('Kim "K" 민수 <work@example.com>');
   expect(git('config', '--list')).not.toMatch(/hunter|gpgsign|hookspath|include/);
   expect(git('config', 'pull.rebase')).toBe('true');
-  expect(git('config', 'alias.st')).toBe('status -s');
+  expect(git('config', 'alias.st')).toBe('log --format=%Cred%h');
   expect(copies[0]?.loginsFor).toEqual(['git.example']);
   expect(copies.at(-1)?.text).toBe('*.key\nsecrets.yml\n');
 });

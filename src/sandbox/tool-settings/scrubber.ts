@@ -20,13 +20,14 @@ const ADDRESS_NAME = /^(url|index|registry|npmRegistryServer|@_value)$/;
 /** In XML, `<add key="…">` has its name in an attribute, and a login refers to a source by its `id` or that name. */
 const XML_NAME = '@_key';
 
-const REFERENCE = /(?:\$\{?|%|\{\{\s*)(?:env\.)?([A-Za-z_]\w*)\}?/g;
+const REFERENCE = /(?:\$\{?|%(?=[A-Z_\d]+%)|\{\{\s*)(?:env\.)?([A-Za-z_]\w*)\}?/g;
 const CONDA_TOKEN = /(?<=:\/\/[^\s/]+)\/t\/[^\s/]{7,}/g;
 const CERTIFICATES = /-----BEGIN CERTIFICATE-----[\w\s+/=\\]+-----END CERTIFICATE-----/g;
 const PASSWORD_OPTION = /(^|\s)(--?[\w-]*(password|token|secret|api-?key)|-u|--user)\s+[^\s-]/i;
 /** A switch, a small number, a version, options, an address or a path. */
 const PLAIN_VALUE =
   /^(true|false|--[a-z]{2,}-.*|\d{1,3}(\.\d+)*|(\w+\+)?(https?|file):\/\/\S+|(~|\$\{[\w.]+\})?(\/[\w.@ -]+){2,}\/?)$/i;
+const SWITCH = /^(true|false|yes|no|0|1)$/i;
 const MIN_SECRET_LENGTH = 8;
 
 /** A long run that keeps changing between digits, capitals and small letters is no word. Nor is a UUID. */
@@ -112,7 +113,9 @@ export class Scrubber {
       const isFreelyNamed =
         name === XML_NAME || (isTable(value) && Object.keys(value).some((key) => ADDRESS_NAME.test(key)));
       if (!isFreelyNamed && PROXY_NAME.test(name)) return [];
-      if (!isFreelyNamed && (isSecretName(name) || LOGIN_NAME.test(name))) {
+      // pip's `user = true` is no login.
+      const isLogin = isSecretName(name) || (LOGIN_NAME.test(name) && (isTable(value) || !SWITCH.test(String(value))));
+      if (!isFreelyNamed && isLogin) {
         const named = [...path, name].flatMap(hostsInName);
         this.noteLogin(named.length > 0 ? named : hosts, named.length > 0);
         for (const text of isTable(value) ? textsIn(value) : []) this.#loginLabels.add(text.replaceAll('_x0020_', ' '));
