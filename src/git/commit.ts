@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { join, posix, resolve } from 'node:path';
+import { join, posix } from 'node:path';
 import { simpleGit } from 'simple-git';
 import { RunStop } from '../errors.ts';
 import { runToEnd } from '../sandbox/capture.ts';
@@ -8,7 +8,9 @@ import { lockFilesAbove } from '../sandbox/locations.ts';
 import { isWithin } from '../sandbox/policy.ts';
 import type { Processes } from '../sandbox/processes.ts';
 import type { Change } from './changes.ts';
-import { joinNul, parentsOf, splitNul } from './git.ts';
+import { joinNul, parentsOf, readable, splitNul } from './git.ts';
+import type { ConfinedHooks } from './hooks/confine.ts';
+import { readHookSettings } from './hooks/settings.ts';
 import { type Repository, recordsFolder } from './repository.ts';
 
 const OPERATIONS = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'rebase-merge', 'rebase-apply'];
@@ -17,6 +19,8 @@ const HOOK_RUNNER_CONFIG = /(^|\/)(\.husky\/|\.pre-commit-config\.ya?ml$|\.?left
 export interface CommitRequest {
   files: Pick<Change, 'path' | 'raw'>[];
   message: string;
+  /** `undefined` under `--no-sandbox`. */
+  hooks: ConfinedHooks | undefined;
   processes: Processes;
   timeoutMs: number;
   signal: AbortSignal;
@@ -26,10 +30,12 @@ const porcelain = ({ dir, env: { PATH, HOME, XDG_CONFIG_HOME } }: Repository) =>
   simpleGit(dir).env({ PATH, HOME, XDG_CONFIG_HOME });
 
 /** What the user has edited, staged or added without committing: in the run's folder, or a lock file above it. */
-export async function uncommittedPaths(repository: Repository): Promise<string[]> {
+export async function uncommittedPaths(repository: Repository, hooks?: ConfinedHooks): Promise<string[]> {
   const status = [
-    '--no-optional-locks',
+    ...(hooks?.options ?? []),
     'status',
+    // Git would look into a submodule under that one's own settings, which an agent may have written.
+    ...(hooks ? ['--ignore-submodules=dirty'] : []),
     '--porcelain',
     '-z',
     '--no-renames',
@@ -38,38 +44,45 @@ export async function uncommittedPaths(repository: Repository): Promise<string[]
     '.',
     ...lockFilesAbove(repository.root, repository.dir),
   ];
-  return splitNul(await porcelain(repository).raw(status)).map((entry) =>
+  return splitNul(readable(await repository.git(status))).map((entry) =>
     posix.relative(`/${repository.prefix}`, `/${entry.slice('XY '.length)}`),
   );
 }
 
-/** Hooks run unconfined, so none that an agent wrote may run. */
-async function changedHooks(repository: Repository, paths: string[]): Promise<string[]> {
-  const hooks = resolve(repository.dir, await porcelain(repository).revparse(['--git-path', 'hooks']));
-  return paths.filter((path) => HOOK_RUNNER_CONFIG.test(path) || isWithin(hooks, join(repository.dir, path)));
+export const isInNestedRepository = ({ dir }: Repository, path: string): boolean =>
+  parentsOf(path).some((folder) => !folder.endsWith('..') && existsSync(join(dir, folder, '.git')));
+
+/** Nothing that an agent wrote may run unconfined. Git's settings name programs, such as the one that signs. */
+async function refuseUnconfinedCode(repository: Repository, paths: string[], areHooksConfined: boolean): Promise<void> {
+  const { hooksFolder, files } = await readHookSettings(repository);
+  const settings = paths.filter((path) => files.includes(join(repository.dir, path)));
+  if (settings.length > 0) throw new RunStop('failed', (t) => t.commit.settingsChanged(settings));
+  if (areHooksConfined) return;
+  const hooks = paths.filter(
+    (path) => HOOK_RUNNER_CONFIG.test(path) || isWithin(hooksFolder, join(repository.dir, path)),
+  );
+  if (hooks.length > 0) throw new RunStop('failed', (t) => t.commit.hooksChanged(hooks));
 }
 
 /** Makes one ordinary commit of `files`, with the user's identity, hooks and signing, and leaves the rest of their index alone. */
 export async function commitPaths(
   repository: Repository,
-  { files, message, processes, timeoutMs, signal }: CommitRequest,
+  { files, message, hooks, processes, timeoutMs, signal }: CommitRequest,
 ): Promise<string> {
   const paths = files.map(({ path }) => path);
-  const { dir, root, gitDir } = repository;
+  const { root, gitDir } = repository;
   const operation = OPERATIONS.find((name) => existsSync(join(gitDir, name)));
   if (operation) throw new RunStop('failed', (t) => t.commit.operationUnderWay(operation));
-  const hooks = await changedHooks(repository, paths);
-  if (hooks.length > 0) throw new RunStop('failed', (t) => t.commit.hooksChanged(hooks));
+  await refuseUnconfinedCode(repository, paths, hooks !== undefined);
 
-  const isRepository = (folder: string): boolean => !folder.endsWith('..') && existsSync(join(dir, folder, '.git'));
-  const nested = paths.filter((path) => parentsOf(path).some(isRepository));
+  const nested = paths.filter((path) => isInNestedRepository(repository, path));
   if (nested.length > 0) throw new RunStop('failed', (t) => t.commit.inSubmodule(nested));
 
   const index = join(recordsFolder(repository), 'commit-index');
   const git = async (args: string[], input: string | Buffer, env?: NodeJS.ProcessEnv): Promise<void> => {
     const { status, output } = await runToEnd(
       processes,
-      { file: 'git', args, cwd: root, env },
+      { file: 'git', args: [...(hooks?.options ?? []), ...args], cwd: root, env },
       { input, timeoutMs, signal },
     );
     if (status !== 'passed')
@@ -84,6 +97,9 @@ export async function commitPaths(
     await git(['commit', '--quiet', '--cleanup=whitespace', '--file=-'], message, staging);
   } finally {
     await rm(index, { force: true });
+    // A hook that failed half-way may have left the user's uncommitted work in a stash, and nowhere else.
+    const keepStashes = hooks?.keepStashes(message.split('\n')[0] ?? '');
+    if (keepStashes) await runToEnd(processes, { ...keepStashes, cwd: root }, { timeoutMs });
   }
   await git(['--literal-pathspecs', 'reset', '--quiet', '--pathspec-file-nul', '--pathspec-from-file=-'], pathList);
   return porcelain(repository).revparse(['--short', 'HEAD']);

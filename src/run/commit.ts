@@ -1,9 +1,10 @@
 import { posix, relative } from 'node:path';
 import { RunStop } from '../errors.ts';
 import type { Change } from '../git/changes.ts';
-import { commitPaths, uncommittedPaths } from '../git/commit.ts';
+import { commitPaths, isInNestedRepository, uncommittedPaths } from '../git/commit.ts';
 import { fileTimes } from '../git/file-times.ts';
-import { parentsOf, toRaw } from '../git/git.ts';
+import { toRaw } from '../git/git.ts';
+import { type ConfinedHooks, confineHooks, type HookSurroundings } from '../git/hooks/confine.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Message } from '../i18n/index.ts';
 import type { FileOwnership } from '../loop/file-ownership.ts';
@@ -21,6 +22,7 @@ export interface RunCommit {
   goal: string;
   summary: string;
   processes: Processes;
+  environment: HookSurroundings;
   timeoutMs: number;
   signal: AbortSignal;
   notify(code: string, message: Message): void;
@@ -35,10 +37,10 @@ function commitMessage(goal: string, summary: string): string {
 }
 
 /** In a monorepo, the lock files above the run's folder that were written during the run. No checkpoint holds them. */
-async function lockFilesAbove({ repository, startedAt }: RunCommit): Promise<File[]> {
+async function lockFilesAbove({ repository, startedAt }: RunCommit, hooks?: ConfinedHooks): Promise<File[]> {
   const { dir, root, prefix } = repository;
   const { changedAt } = fileTimes(repository);
-  return (prefix === '' ? [] : await uncommittedPaths(repository))
+  return (prefix === '' ? [] : await uncommittedPaths(repository, hooks))
     .filter((path) => path.startsWith('../') && changedAt(path).at >= startedAt)
     .map((path) => ({ path, raw: toRaw(relative(root, `${dir}/${path}`)), status: 'changed' }));
 }
@@ -62,11 +64,12 @@ export function filesToCommit(changes: File[], { worker, user, uncommitted }: Fi
 
 /** Commits all that the work needs and nothing of the user's. `undefined` if there is nothing to commit. */
 export async function commitRun(request: RunCommit): Promise<string | undefined> {
-  const { repository, files, goal, summary, notify } = request;
-  const changes = [...request.changes, ...(await lockFilesAbove(request))];
-  const uncommittedNow = new Set(await uncommittedPaths(repository));
+  const { repository, environment, files, goal, summary, notify } = request;
+  const hooks = environment.sandbox.enabled ? await confineHooks(repository, environment) : undefined;
+  const changes = [...request.changes, ...(await lockFilesAbove(request, hooks))];
+  const uncommittedNow = new Set(await uncommittedPaths(repository, hooks));
   // The user may have committed some of it meanwhile.
-  const pending = changes.filter(({ path }) => uncommittedNow.has(path) || isNested(path, uncommittedNow));
+  const pending = changes.filter(({ path }) => uncommittedNow.has(path) || isInNestedRepository(repository, path));
   const wanted = new Set(filesToCommit(changes, files));
   const chosen = pending.filter((file) => wanted.has(file));
   const shared = chosen.flatMap(({ path }) => (files.user.has(path) || files.uncommitted.has(path) ? path : []));
@@ -75,11 +78,13 @@ export async function commitRun(request: RunCommit): Promise<string | undefined>
     notify('not-committed', (t) => t.commit.nothing);
     return undefined;
   }
-  const commit = await commitPaths(repository, { ...request, files: chosen, message: commitMessage(goal, summary) });
+  const commit = await commitPaths(repository, {
+    ...request,
+    hooks,
+    files: chosen,
+    message: commitMessage(goal, summary),
+  });
   const leftOut = pending.flatMap((file) => (wanted.has(file) ? [] : file.path));
   if (leftOut.length > 0) notify('left-out-of-commit', (t) => t.commit.leftOut(leftOut));
   return commit;
 }
-
-/** Git names a changed submodule or nested repository, and not the files in it. */
-const isNested = (path: string, listed: Set<string>): boolean => parentsOf(path).some((folder) => listed.has(folder));

@@ -33,6 +33,7 @@ async function commitOrRefuse(
       files: main.files,
       startedAt: start.at,
       processes: environment.processes,
+      environment,
       goal: start.goal,
       summary: totals.verdict?.summary ?? '',
       timeoutMs: settings.checkTimeout,

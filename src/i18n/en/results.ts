@@ -48,6 +48,8 @@ export const commit = {
     `Nothing was committed: both you and the run changed ${formatList(paths)}. Review and commit by hand.`,
   operationUnderWay: (marker: string) =>
     `Nothing was committed: a merge or rebase is under way (${marker}). Finish it, then commit by hand.`,
+  settingsChanged: (paths: string[]) =>
+    `Nothing was committed: the run changed a file that your git settings include, which can name programs for git to run (${formatList(paths)}). Review it, then commit by hand.`,
   hooksChanged: (paths: string[]) =>
     `Nothing was committed: the run changed git hooks, which would run unconfined (${formatList(paths)}). Review them, then commit by hand.`,
   failed: (detail: string) =>

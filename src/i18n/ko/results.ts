@@ -48,6 +48,8 @@ export const commit: Catalogue['commit'] = {
     `커밋하지 않았습니다: 사용자와 이 실행이 함께 바꾼 파일이 있습니다 (${formatList(paths)}). 검토한 뒤 직접 커밋하세요.`,
   operationUnderWay: (marker) =>
     `커밋하지 않았습니다: 병합이나 리베이스가 진행 중입니다 (${marker}). 끝낸 뒤 직접 커밋하세요.`,
+  settingsChanged: (paths) =>
+    `커밋하지 않았습니다: git 설정에 포함되어 git이 실행할 프로그램을 지정할 수 있는 파일이 바뀌었습니다 (${formatList(paths)}). 검토한 뒤 직접 커밋하세요.`,
   hooksChanged: (paths) =>
     `커밋하지 않았습니다: 격리 없이 실행될 git 훅이 바뀌었습니다 (${formatList(paths)}). 검토한 뒤 직접 커밋하세요.`,
   failed: (detail) =>
