@@ -1,5 +1,6 @@
 // Runs as a process of its own and outlives AgentForge just long enough to clean up after it.
 // Each line on stdin is the whole list of what to clean. Stdin closes however AgentForge ends, kill -9 included.
+const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const { setTimeout: delay } = require('node:timers/promises');
 
@@ -14,8 +15,23 @@ function attempt(action) {
   }
 }
 
-/** Descendants that left their process group still carry our variable. Only Linux lets us look. */
+/** ps prints the environment after the arguments, so this process, which has the marker as one, is listed too. */
+function straysFromPs() {
+  const flags = process.platform === 'darwin' ? '-axwwE' : 'axwwe';
+  const list = execFileSync('/bin/ps', [flags, '-o', 'pid=', '-o', 'command='], {
+    encoding: 'latin1',
+    maxBuffer: Number.POSITIVE_INFINITY,
+  });
+  return list
+    .split('\n')
+    .filter((line) => line.includes(` ${marker}`))
+    .map((line) => Number.parseInt(line, 10))
+    .filter((pid) => pid > 0 && pid !== process.pid);
+}
+
+/** Descendants that left their process group still carry our variable. */
 function strays() {
+  if (process.platform !== 'linux') return attempt(straysFromPs) || [];
   const entries = attempt(() => fs.readdirSync('/proc')) || [];
   const isOurs = (pid) => attempt(() => fs.readFileSync(`/proc/${pid}/environ`).includes(marker));
   return entries.filter((entry) => /^\d+$/.test(entry) && isOurs(entry)).map(Number);
