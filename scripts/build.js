@@ -15,7 +15,7 @@ const { metafile } = await build({
   minifyWhitespace: true,
   plugins: [...nodeBundle.plugins, patchLibraries(PATCHES)],
   // zod is bundled too. It is a dependency only because the library's types refer to it.
-  external: ['node-pty', 'playwright-core'],
+  external: ['node-pty', 'playwright-core', '@anthropic-ai/sandbox-runtime'],
   metafile: true,
 });
 
