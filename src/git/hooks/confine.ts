@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import which from 'which';
@@ -11,6 +11,7 @@ import gitScript from './git.sh?raw';
 import insideScript from './inside.sh?raw';
 import outsideScript from './outside.sh?raw';
 import { hookPolicy } from './policy.ts';
+import preloadSource from './preload.cjs?raw';
 import { type HookSettings, readHookSettings } from './settings.ts';
 
 /** All that our git commands can fire, with maintenance off. */
@@ -92,10 +93,13 @@ export async function confineHooks(
   );
   // Our options must not reach a git that a hook starts: it is in the sandbox already.
   const { file, args } = sandbox.confine({ file: '/usr/bin/env', args: ['-u', 'GIT_CONFIG_PARAMETERS'] }, policy);
+  const preload = join(folder, 'bin/preload.cjs');
   const variables = Object.entries({
     folder,
     private: privateFolder,
-    hooks: hooksFolder,
+    // A link to it may be among the home's hidden entries.
+    hooks: existsSync(hooksFolder) ? realpathSync(hooksFolder) : hooksFolder,
+    node_options: `--require ${JSON.stringify(preload)}`,
     git: await which('git', { path: repository.env.PATH }),
     root: repository.root,
     git_dir: repository.gitDir,
@@ -108,6 +112,7 @@ export async function confineHooks(
     writeScript(outside, variables.join('') + outsideScript),
     writeScript(join(folder, 'inside'), variables.join('') + insideScript),
     writeScript(join(folder, 'bin/git'), variables.join('') + gitScript),
+    writeFile(preload, preloadSource),
     ...hooks.map((name) => writeScript(join(folder, 'hooks', name), `exec ${commandLine(outside, name)} "$@"`)),
   ]);
 

@@ -50,6 +50,7 @@ prepare-commit-msg | commit-msg)
   ;;
 esac
 
+export NODE_OPTIONS="$node_options ${NODE_OPTIONS-}"
 # With these two variables, even a git that is called by its full path can stage files.
 GIT_INDEX_FILE=$private/index GIT_OBJECT_DIRECTORY=$private/objects PATH=$folder/bin:$PATH \
   "$hooks/$hook" "$@" 3>&- 4>&- 5>&-

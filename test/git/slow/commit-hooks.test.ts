@@ -68,6 +68,26 @@ test.each(['main', 'linked'])('hooks stash, stage files and edit the message in 
   expect(() => git('fsck', '--strict')).not.toThrow();
 });
 
+test('a Node program that puts the real git first on PATH can stash, as lint-staged does', async () => {
+  const { run, write } = setUpHooks();
+  const program = `#!/usr/bin/env node
+    const env = { ...process.env, PATH: '/usr/bin:/bin' };
+    require('node:child_process').spawn('git', ['stash', '--keep-index'], { env }).on('exit', process.exit);`;
+  write({ '.git/hooks/pre-commit': program });
+
+  expect((await run()).ended.commit).toBeDefined();
+});
+
+test('a hooks folder that is a link in the home works', async () => {
+  const { run, git, home, has } = setUpHooks();
+  writeFiles(home, { '.dotfiles/hooks/pre-commit': script('touch ran') });
+  fs.symlinkSync('.dotfiles/hooks', join(home, '.githooks'));
+  git('config', 'core.hooksPath', '~/.githooks');
+  await run();
+
+  expect(has('ran')).toBe(true);
+});
+
 test('work that a failing hook left stashed reaches the real stash list', async () => {
   const { run, hook, git, write } = setUpHooks();
   write({ 'mine.txt': 'edited\n' });
