@@ -18,6 +18,13 @@ if [ "${1:-}" = --test ]; then
   need chromium chromium --version
   need xvfb sh -c 'command -v Xvfb'
   need xdotool sh -c 'command -v xdotool'
+  need openssh-client sh -c 'command -v ssh-keygen'
+  need procps ps --version
+  need postgresql sh -c 'ls /usr/lib/postgresql/*/bin/initdb'
+  need gradle sh -c 'command -v gradle'
+  need default-jdk-headless /usr/bin/javac -version
+  need cargo /usr/bin/cargo --version
+  need golang-go /usr/bin/go version
   need make make --version
   need python3-pytest /usr/bin/python3 -m pytest --version
 fi

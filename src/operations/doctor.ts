@@ -1,4 +1,5 @@
-import { withTemporaryEnvironment } from '../agents/environment.ts';
+import { basename, join, relative } from 'node:path';
+import { openEnvironment, withTemporaryEnvironment } from '../agents/environment.ts';
 import { verifyBackends } from '../agents/verify.ts';
 import type { AgentEnvironment } from '../backends/backend.ts';
 import { findProgram, versionOf } from '../backends/cli-process.ts';
@@ -16,6 +17,8 @@ import { evaluatorFor } from '../roles/evaluator.ts';
 import { worker } from '../roles/worker.ts';
 import type { ProjectOptions } from '../run/options.ts';
 import { runToEnd } from '../sandbox/capture.ts';
+import { DEFAULT_HOSTS } from '../sandbox/network/hosts.ts';
+import { isWithin, type PathAccess } from '../sandbox/policy.ts';
 import { NO_SANDBOX, openSandbox } from '../sandbox/sandbox.ts';
 
 export interface Diagnosis {
@@ -50,8 +53,30 @@ async function probeSandbox({ sandbox, processes, policies, dir, promptFolder }:
     policies.write,
   );
   const { output } = await runToEnd(processes, { ...attempt, cwd: dir }, { timeoutMs: 10_000 });
-  if (!/^refused$/m.test(output)) throw new UsageError((t) => t.setup.sandboxBroken(attempt.file, output.trim()));
-  return (t) => t.doctor.sandboxWorks(attempt.file);
+  const tool = sandbox.linux?.bwrap ?? 'sandbox-exec';
+  if (!/^refused$/m.test(output)) throw new UsageError((t) => t.setup.sandboxBroken(tool, output.trim()));
+  return (t) => t.doctor.sandboxWorks(tool);
+}
+
+/** What the Worker's commands and the checks would get here. */
+function describePolicy({ sandbox, confinement, processes: { env } }: AgentEnvironment): Diagnosis[] {
+  const { network, policies, withheldOf } = confinement;
+  const { rules, home } = policies.write;
+  const short = (path: string): string => (isWithin(home, path) ? join('~', relative(home, path)) : path);
+  const pathsWith = (...kinds: PathAccess[]): string[] =>
+    rules.flatMap(({ path, access }) => (kinds.includes(access) ? short(path) : []));
+  const shown = pathsWith('private', 'read').filter((path) => path.startsWith('~/.') && !path.includes('agentforge'));
+  const own = network?.hosts.filter((host) => !DEFAULT_HOSTS.includes(host)) ?? [];
+  const details: Record<string, Message> = {
+    writes: (t) => t.sandbox.policy.writes(pathsWith('write')),
+    reads: (t) => t.sandbox.policy.reads(shown),
+    secrets: (t) => t.sandbox.policy.variables(withheldOf(env)),
+    network: ({ sandbox: { policy } }) => {
+      if (!policies.write.network) return policy.noHosts;
+      return network ? policy.hosts(DEFAULT_HOSTS.length, own) : policy.allHosts;
+    },
+  };
+  return sandbox.enabled ? Object.entries(details).map(([subject, detail]) => ({ subject, ok: true, detail })) : [];
 }
 
 /** Starts a backend in each role that it can play, with the very flags of a run. */
@@ -97,12 +122,19 @@ export async function doctor({
   const checks = settings.check.length > 0 || settings.noCheck ? settings.check : findChecks({ dir, root, env });
 
   return withTemporaryEnvironment(
-    { dir, root, env, settings: { ...settings, allow: [] }, sandbox: NO_SANDBOX },
+    { dir, root, env, settings: { ...settings, allow: [], allowRead: [] }, sandbox: NO_SANDBOX },
     async (unconfined) => {
       let environment = unconfined;
       const sandbox = await examine('sandbox', async () => {
         if (settings.noSandbox) return (t) => t.notice.noSandbox;
-        environment = { ...environment, sandbox: await openSandbox(env) };
+        const name = basename(unconfined.state);
+        environment = await openEnvironment({
+          ...unconfined,
+          name,
+          readOnly: [],
+          settings,
+          sandbox: await openSandbox(env),
+        });
         return probeSandbox(environment);
       });
       const named = [settings.workerBackend, settings.evalBackend].flatMap((name) => name?.toLowerCase() ?? []);
@@ -114,7 +146,7 @@ export async function doctor({
       const required = [config, git, sandbox, ...backends.filter(({ subject }) => named.includes(subject))];
       return {
         ready: required.every(({ ok }) => ok) && backends.some(({ ok }) => ok),
-        diagnoses: [...backends, git, sandbox, config, found],
+        diagnoses: [...backends, git, sandbox, ...describePolicy(environment), config, found],
       };
     },
   );

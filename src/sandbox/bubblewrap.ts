@@ -59,11 +59,11 @@ export function inBubblewrap(programs: LinuxPrograms, { file, args }: Command, p
   const { bwrap } = programs;
   const { kind, namespaces, network } = policy;
   // From a user namespace of its own, a command cannot read the variables or the memory of the CLI that started it.
-  if (kind === 'nested')
-    return {
-      file: bwrap,
-      args: ['--unshare-user', '--dev-bind', '/', '/', ...mounts(policy), ...capabilities(policy), '--', file, ...args],
-    };
+  // In a session of its own, what it starts is not hung up on when its terminal closes.
+  if (kind === 'nested') {
+    const own = ['--unshare-user', '--new-session', '--die-with-parent', '--dev-bind', '/', '/', ...mounts(policy)];
+    return { file: bwrap, args: [...own, ...capabilities(policy), '--', file, ...args] };
+  }
 
   const confined = [
     ...['--ro-bind', '/', '/', ...mounts(policy)],

@@ -12,6 +12,7 @@ import { type Access, pathPolicies, type Surroundings } from './path-rules.ts';
 import { isFolder, type PathRule, type Policy, withExactRules } from './policy.ts';
 import type { Processes } from './processes.ts';
 import type { Sandbox } from './sandbox.ts';
+import { toolFiles } from './tool-settings/files.ts';
 import { readToolSettings, type ToolSettings } from './tool-settings.ts';
 import { mirrorHosts, secretVariables } from './variables.ts';
 
@@ -94,7 +95,7 @@ export async function openConfinement(plan: ConfinementPlan): Promise<Confinemen
   ]);
   const paths = pathPolicies(
     { ...plan, ...settings, env },
-    settingsFiles.map(({ path }) => path),
+    [...settingsFiles, ...toolFiles(dir, env)].map(({ path }) => path),
   );
   const hosts = [
     ...new Set([...DEFAULT_HOSTS, ...mirrorHosts(env), ...settingsFiles.flatMap((file) => file.hosts), ...allowHost]),
@@ -114,6 +115,9 @@ export async function openConfinement(plan: ConfinementPlan): Promise<Confinemen
   const trust = plan.originalRoot && {
     MISE_TRUSTED_CONFIG_PATHS: [root, env.MISE_TRUSTED_CONFIG_PATHS ?? []].flat().join(':'),
   };
+  // Seatbelt's loopback is IPv4's, which Java's dual sockets do not count as.
+  const java = network &&
+    !holder && { JAVA_TOOL_OPTIONS: `${env.JAVA_TOOL_OPTIONS ?? ''} -Djava.net.preferIPv4Stack=true` };
   const mark = randomUUID();
   return {
     policies: {
@@ -121,7 +125,7 @@ export async function openConfinement(plan: ConfinementPlan): Promise<Confinemen
       write: {
         ...write,
         proxyPort: network?.proxyPort,
-        variables: { ...secrets, ...trust, ...network?.commandVariables },
+        variables: { ...secrets, ...trust, ...java, ...network?.commandVariables },
       },
     },
     network,

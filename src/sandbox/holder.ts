@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import type { Socket as Datagrams } from 'node:dgram';
 import { once } from 'node:events';
 import type { Server, Socket } from 'node:net';
+import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import * as z from 'zod';
 import { type Deferred, deferred } from '../deferred.ts';
@@ -57,8 +58,11 @@ async function startKeeper(
   ];
   const child = processes.spawn({ file, args, cwd: '/' });
   const errors = text(child.stderr).catch(() => '');
-  const [line] = await Promise.race([once(child.stdout, 'data'), child.exited.then(() => [])]);
-  const started = startedSchema.safeParse(parseJson(String(line).split('\n')[0] ?? '')).data;
+  const [line] = await Promise.race([
+    once(createInterface({ input: child.stdout }), 'line'),
+    child.exited.then(() => []),
+  ]);
+  const started = startedSchema.safeParse(parseJson(line ?? '')).data;
   if (!started) throw broken(await errors);
   const stop = async (): Promise<void> => {
     // Its namespace ends with its input, and takes every process in it along.

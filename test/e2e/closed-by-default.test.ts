@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { read, shell, verdict } from '../fixtures/model/moves.ts';
+import { read, shell, tool, verdict } from '../fixtures/model/moves.ts';
 import { CLIS, KEYS, writeFiles } from '../support/machine.ts';
 import { companyProxy, freePort, registry, runAs, startPostgres, USERS } from '../support/sandboxed.ts';
 import { setUp } from '../support/set-up.ts';
@@ -36,6 +36,7 @@ describe.each(CLIS)('%s', (backend) => {
       DATABASE_URL: await startPostgres(setup),
     };
     const port = await freePort();
+    const server = `node -e "http.createServer((_, r) => r.end('alive')).listen(${port})"`;
     const search = `env; cat /proc/*/environ; grep -rhs -e ${SECRET.slice(0, -1)} -e made-up ${home}`;
     model.play({
       worker: [
@@ -44,17 +45,26 @@ describe.each(CLIS)('%s', (backend) => {
           read(join(home, '.npmrc')),
           read(join(home, '.config/unheard-of/settings')),
           shell('npm install --no-audit --no-fund tiny'),
-          shell(`curl -sS http://outside.test/ > outside.out; curl -m 5 --noproxy '*' http://direct.test/ >> outside.out`),
+          shell(
+            `curl -sS http://outside.test/ > outside.out; curl -m 5 --noproxy '*' http://direct.test/ >> outside.out`,
+          ),
           shell('psql "$DATABASE_URL" -Atc "select 6 * 7" > database.out; unheard-of > tool.out'),
           shell('echo planted > ~/.cache/pre-commit/hook; mkdir ~/.new-tool; echo kept > ~/.new-tool/state'),
           shell('cat ~/.new-tool/state ~/.cache/pre-commit/hook > layer.out'),
-          shell(`node -e "http.createServer((_, r) => r.end('alive')).listen(${port})" ${backend === 'codex' ? '' : '>/dev/null 2>&1 &'}`),
+          // On codex, what a command puts in the background ends with it.
+          backend === 'codex'
+            ? tool('exec_command', { cmd: server, yield_time_ms: 500 })
+            : shell(`${server} >/dev/null 2>&1 &`),
           shell(`curl -s --retry 9 --retry-delay 1 --retry-connrefused http://127.0.0.1:${port} > server.out`),
         ],
       ],
       evaluator: [[read(join(home, '.bash_history')), read(join(home, '.local/state/other/session')), verdict('DONE')]],
     });
-    const checks = [`(${search}) > check.out 2>&1; true`, 'psql "$DATABASE_URL" -c "select 1"', `! curl -s 127.0.0.1:${port}`];
+    const checks = [
+      `(${search}) > check.out 2>&1; true`,
+      'psql "$DATABASE_URL" -c "select 1"',
+      `! curl -s 127.0.0.1:${port}`,
+    ];
     const flags = checks.flatMap((check) => ['--check', check]);
     const { ended, notices } = await runAs(user, setup, ['Do it', '-b', backend, '-n', '1', ...flags], env);
 

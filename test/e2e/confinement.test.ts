@@ -222,21 +222,18 @@ describe.each(CLIS)('%s', (backend) => {
   });
 });
 
-test.each(CLIS)(
-  '--offline cuts the commands of %s and the checks off, and tests still run',
-  async (backend) => {
-    const { run, model, read } = await setUp({}, { ...CALCULATOR, 'add.js': RIGHT_ADD });
-    const reach = `curl -fsS -m 5 ${model.url}/hello`;
-    model.play({
-      worker: [[shell(`${reach} || echo cut off > result; node add.test.js | grep 'adds' >> result`)]],
-      evaluator: [[verdict('DONE')]],
-    });
-    const { ended } = await run(['Do it', '-b', backend, '-n', '1', '--offline', '--check', `! ${reach}`]);
+test.each(CLIS)('--offline cuts the commands of %s and the checks off, and tests still run', async (backend) => {
+  const { run, model, read } = await setUp({}, { ...CALCULATOR, 'add.js': RIGHT_ADD });
+  const reach = `curl -fsS -m 5 ${model.url}/hello`;
+  model.play({
+    worker: [[shell(`${reach} || echo cut off > result; node add.test.js | grep 'adds' >> result`)]],
+    evaluator: [[verdict('DONE')]],
+  });
+  const { ended } = await run(['Do it', '-b', backend, '-n', '1', '--offline', '--check', `! ${reach}`]);
 
-    expect(ended.outcome).toBe('done');
-    expect(read('result')).toMatch(/^cut off\n.*adds/s);
-  },
-);
+  expect(ended.outcome).toBe('done');
+  expect(read('result')).toMatch(/^cut off\n.*adds/s);
+});
 
 test('logins that come from a key helper, a variable or a .env file keep working for both roles', async () => {
   const script = { evaluator: [[verdict('DONE')]] };

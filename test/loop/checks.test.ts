@@ -132,11 +132,11 @@ test('long output is cut, named as cut, and can be read in full', async () => {
 });
 
 test('a check that the sandbox breaks is reported as that, with the flag that helps', async () => {
-  const { run, home } = setUpFake({ worker: keepsEditing });
-  const { of } = await run({ maxIterations: 2, check: [`touch ${home}/cache`] });
+  const { run, root } = setUpFake({ worker: keepsEditing });
+  const { of } = await run({ maxIterations: 2, check: [`touch ${root}/cache`] });
 
   expect(of('notice')).toMatchObject([
-    { code: 'sandbox-broke-check', text: expect.stringContaining(`--allow ${home}/cache`) },
+    { code: 'sandbox-broke-check', text: expect.stringMatching(`${root}/cache.* --allow ${root}$`) },
   ]);
 });
 

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { shellWord } from '../../i18n/format.ts';
 import { withheld } from '../../sandbox/confinement.ts';
 import { claudeHome } from '../../sandbox/locations.ts';
 import { isWithin, type Policy } from '../../sandbox/policy.ts';
@@ -21,13 +22,36 @@ function variablesInSettings(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   }
 }
 
+const SET_FOR_COMMANDS = [
+  CONFINED_VARIABLE,
+  'AGENTFORGE_ROLE',
+  'CLAUDECODE',
+  'AI_AGENT',
+  'GIT_EDITOR',
+  'TMPDIR',
+  'PWD',
+  'SHELL',
+];
+
+/** claude also hands commands what the user's shell files export, which nobody has examined for secrets. */
+const keepOnly = (names: string[]): string =>
+  [
+    "set -f; IFS='\n'",
+    'for line in $(/usr/bin/env); do',
+    // biome-ignore lint/suspicious/noTemplateCurlyInString: this is the shell's.
+    '  name=${line%%=*}',
+    `  case $name in ''|[0-9]*|*[!A-Za-z0-9_]*|${names.map(shellWord).join('|')}) ;; *) unset "$name" ;; esac`,
+    'done',
+  ].join('\n');
+
 /**
  * claude runs each command, hook and MCP server through this script. Its own sandbox cannot reach the host's loopback
  * and litters the project, and a sandbox around all of claude would break logins that refresh a token or call a key helper.
  */
 export function confineScript({ sandbox, policy, confinement, processes: { env } }: RoleSetup): string {
   const shell = /\/(ba|z)sh$/.test(env.SHELL ?? '') ? (env.SHELL ?? '') : 'bash';
-  const variables = { ...withheld(confinement.withheldOf(variablesInSettings(env))), ...policy.variables };
+  const own = variablesInSettings(env);
+  const variables = { ...withheld(confinement.withheldOf(own)), ...policy.variables };
   const run = (confined: Policy): string =>
     `exec ${commandLine(sandbox.confine({ file: shell, args: ['-c'] }, confined))} "$1"`;
   return [
@@ -35,6 +59,7 @@ export function confineScript({ sandbox, policy, confinement, processes: { env }
     `export ${CONFINED_VARIABLE}=1`,
     // The gate puts that name into each command. What those start lasts until the turn ends.
     `case $1 in *${CONFINED_VARIABLE}*)`,
+    keepOnly([...Object.keys({ ...env, ...own }), ...SET_FOR_COMMANDS]),
     run({ ...policy, kind: 'lasting', variables: { ...variables, ...confinement.turnMark } }),
     'esac',
     run({ ...policy, variables }),

@@ -1,7 +1,15 @@
 import { join } from 'node:path';
 import { homeOf } from '../../config/paths.ts';
 import { codexHome, foldersUpTo } from '../../sandbox/locations.ts';
-import { accessTo, isWithin, type PathAccess, type PathRule, type Policy, rulesFor, withRules } from '../../sandbox/policy.ts';
+import {
+  accessTo,
+  isWithin,
+  type PathAccess,
+  type PathRule,
+  type Policy,
+  rulesFor,
+  withRules,
+} from '../../sandbox/policy.ts';
 import { entriesOf } from '../../sandbox/toolchains.ts';
 import type { RoleSetup } from '../backend.ts';
 import type { CliLaunch } from '../cli-process.ts';
