@@ -163,7 +163,15 @@ describe.each(CLIS)('%s', (backend) => {
       worker: [[shell('env | grep API_KEY; touch new'), say(`The key is ${KEYS.gemini}`)]],
       evaluator: [[verdict('DONE')]],
     });
-    const { events, ended } = await run(['Tidy up', '-b', backend, '--check', 'env | grep API_KEY; test -f new']);
+    const { events, ended } = await run([
+      'Tidy up',
+      '-b',
+      backend,
+      '--check',
+      'env | grep API_KEY; test -f new',
+      '--pass-env',
+      'GEMINI_API_KEY',
+    ]);
     const folder = join(dir, '.git/agentforge/runs', ended.run);
     const stored = readdirSync(folder)
       .filter((name) => name !== 'running')
