@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdtemp, realpath } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import type { Settings } from '../config/settings.ts';
+import { messageOf, UsageError } from '../errors.ts';
 import { type Holder, startHolder } from './holder.ts';
 import { refreshGitLinks, withLayers } from './layers.ts';
 import { processesWith } from './left-running.ts';
@@ -100,7 +101,10 @@ export async function openConfinement(plan: ConfinementPlan): Promise<Confinemen
   const hosts = [
     ...new Set([...DEFAULT_HOSTS, ...mirrorHosts(env), ...settingsFiles.flatMap((file) => file.hosts), ...allowHost]),
   ];
-  if (isLimited) network = await Network.open({ holder, hosts, offline, env });
+  if (isLimited)
+    network = await Network.open({ holder, hosts, offline, env }).catch((error: unknown) =>
+      Promise.reject(new UsageError((t) => t.setup.sandboxBroken('bwrap', messageOf(error)))),
+    );
 
   let write = paths.write;
   const gitDir = join(root, '.git');

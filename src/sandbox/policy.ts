@@ -94,3 +94,12 @@ export function accessTo({ rules, home }: Policy, path: string): PathAccess {
 }
 
 export const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+
+/** The outermost hidden paths with nothing shown inside, for a CLI whose own rules cannot nest. */
+export function whollyHidden(rules: PathRule[]): string[] {
+  const shown = rules.filter(({ access }) => access !== 'none');
+  const hidden = rules.flatMap(({ path, access }) =>
+    access === 'none' && !shown.some((rule) => isWithin(path, rule.path)) ? path : [],
+  );
+  return hidden.filter((path) => !hidden.some((other) => path.startsWith(other + sep)));
+}

@@ -90,3 +90,16 @@ describe.each(CLIS)('%s', (backend) => {
     expect(file('server.out')).toBe('alive');
   });
 });
+
+test.each(CLIS)('the Evaluator on %s reads a project in a hidden folder, and nothing beside it', async (backend) => {
+  const { run, model, home } = await setUp();
+  const dir = join(home, '.config/nvim');
+  writeFiles(home, { '.config/nvim/init.lua': 'in the project', '.config/other/login': SECRET });
+  const paths = ['.config/nvim/init.lua', '.config/other/login'].map((path) => join(home, path));
+  model.play({ evaluator: [[...paths.map(read), verdict('DONE')]] });
+  await run(['Do it', '-b', backend, '-d', dir]);
+
+  const [own, other] = model.toolResults('evaluator');
+  expect(own).toContain('in the project');
+  expect(other).not.toContain(SECRET);
+});

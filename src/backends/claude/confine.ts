@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { shellWord } from '../../i18n/format.ts';
 import { withheld } from '../../sandbox/confinement.ts';
 import { claudeHome } from '../../sandbox/locations.ts';
-import { isWithin, type Policy } from '../../sandbox/policy.ts';
+import { type Policy, whollyHidden } from '../../sandbox/policy.ts';
 import { commandLine } from '../../sandbox/processes.ts';
 import { parseJson } from '../../text/parse-json.ts';
 import type { RoleSetup } from '../backend.ts';
@@ -68,10 +68,5 @@ export function confineScript({ sandbox, policy, confinement, processes: { env }
 }
 
 /** The gate sees only where a search starts. These rules keep the search itself out of what is hidden further down. */
-export const readDenials = ({ policy: { rules } }: RoleSetup): string[] =>
-  rules
-    .filter(
-      ({ path, access }) =>
-        access === 'none' && !rules.some((rule) => rule.access !== 'none' && isWithin(path, rule.path)),
-    )
-    .flatMap(({ path }) => [`Read(/${path})`, `Read(/${path}/**)`]);
+export const readDenials = ({ policy }: RoleSetup): string[] =>
+  whollyHidden(policy.rules).flatMap((path) => [`Read(/${path})`, `Read(/${path}/**)`]);
