@@ -80,6 +80,15 @@ export type Payer = z.infer<typeof payerSchema>;
 export const instructionFileSchema = z.object({ path: z.string(), text: z.string() });
 export type InstructionFile = z.infer<typeof instructionFileSchema>;
 
+/** What a project holds for its agents beyond the instructions that always apply. Paths are from the repository's root. */
+export const agentFilesSchema = z.object({
+  /** Instructions for a part of the project: a folder's own, and rules that name paths. */
+  scoped: z.array(instructionFileSchema.extend({ globs: z.array(z.string()) })),
+  /** The CLIs' settings, and every file of every skill. */
+  files: z.array(z.object({ path: z.string(), base64: z.string(), executable: z.boolean() })),
+});
+export type AgentFiles = z.infer<typeof agentFilesSchema>;
+
 /** One thing to do on a page. It is data, and nothing in it is ever run. */
 export const interactionSchema = z.object({
   action: z.enum(['click', 'type', 'hover', 'reload', 'expect']),

@@ -2,10 +2,11 @@ import type * as z from 'zod';
 import type { Activity } from '../events.ts';
 import type { Confinement } from '../sandbox/confinement.ts';
 import type { Access } from '../sandbox/path-rules.ts';
+import type { Message } from '../i18n/index.ts';
 import type { Policy } from '../sandbox/policy.ts';
 import type { Processes } from '../sandbox/processes.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import type { FailureKind, InstructionFile, Payer, Usage } from '../values.ts';
+import type { AgentFiles, FailureKind, InstructionFile, Payer, Usage } from '../values.ts';
 
 /** A folder made ready for agents and checks to work in. */
 export interface AgentEnvironment {
@@ -15,6 +16,8 @@ export interface AgentEnvironment {
   processes: Processes;
   /** The project's AGENTS.md, CLAUDE.md and GEMINI.md as they were before the first edit. */
   instructions: InstructionFile[];
+  /** Its other files for agents, from the same moment. Absent where the work concerns no project. */
+  agentFiles?: AgentFiles;
   /** Files for the agents to read, which none can write. Deleted when this process ends. */
   promptFolder: string;
   /** A backend's own files. Kept for `resume`. */
@@ -105,8 +108,8 @@ export interface Backend {
   /** The commands that fix a missing program and a missing login. */
   install?: string;
   login?: string;
-  /** The project's MCP servers that this backend would normally start, and does not start for us. */
-  projectServers?(dir: string): Promise<string[]>;
+  /** Tells of the MCP servers, connectors and hooks that this backend would have alone, and that its Worker goes without. */
+  leftOut?(environment: AgentEnvironment, payer?: Payer): Message[];
   connect(setup: RoleSetup): Connection;
 }
 

@@ -1,21 +1,33 @@
 import { mkdtemp, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import type { InstructionFile } from '../values.ts';
+import type { AgentFiles, InstructionFile } from '../values.ts';
 import type { RoleSetup } from './backend.ts';
 
 export type InstructionFamily = 'AGENTS' | 'CLAUDE' | 'GEMINI';
 
-export const familyOf = ({ path }: InstructionFile): string => basename(path).split('.')[0] ?? '';
-const folderOf = ({ path }: InstructionFile): string => dirname(path.replace(/\.claude[\\/]/, ''));
+const isRule = ({ path }: InstructionFile): boolean => /(^|\/)\.claude\/rules\//.test(path);
+export const familyOf = (file: InstructionFile): string =>
+  isRule(file) ? 'CLAUDE' : (basename(file.path).split('.')[0] ?? '');
+const folderOf = ({ path }: InstructionFile): string => dirname(path.replace(/(^|\/)\.claude\/.*/, '$1file'));
 
 /** From each folder, the files written for this CLI or, where there are none, those written for another. */
-export function pickInstructions(files: InstructionFile[], own: InstructionFamily): InstructionFile[] {
+export function pickInstructions<File extends InstructionFile>(files: File[], own: InstructionFamily): File[] {
   const families = new Map<string, string>();
-  for (const file of files)
+  // Rules add to a folder's instructions, so they never take the place of an AGENTS.md.
+  for (const file of files.filter((candidate) => !isRule(candidate)))
     if (familyOf(file) === own || !families.has(folderOf(file))) families.set(folderOf(file), familyOf(file));
   const paths = files.map(({ path }) => path);
   const isOverridden = ({ path }: InstructionFile): boolean => paths.includes(path.replace(/\.md$/, '.override.md'));
-  return files.filter((file) => familyOf(file) === families.get(folderOf(file)) && !isOverridden(file));
+  const isPicked = (file: File): boolean =>
+    familyOf(file) === own || familyOf(file) === (families.get(folderOf(file)) ?? 'CLAUDE');
+  return files.filter((file) => isPicked(file) && !isOverridden(file));
+}
+
+/** The instructions for parts of the project that this CLI is to follow. */
+export function pickScoped({ instructions, agentFiles }: RoleSetup, own: InstructionFamily): AgentFiles['scoped'] {
+  const scoped = agentFiles?.scoped ?? [];
+  const picked = new Set(pickInstructions([...instructions, ...scoped], own));
+  return scoped.filter((file) => picked.has(file));
 }
 
 export const renderInstructions = (files: InstructionFile[]): string =>

@@ -1,3 +1,4 @@
+import { readAgentFiles } from '../agents/agent-files.ts';
 import { withTemporaryEnvironment } from '../agents/environment.ts';
 import { AgentPool } from '../agents/pool.ts';
 import { readProjectInstructions } from '../agents/project-instructions.ts';
@@ -60,7 +61,8 @@ export async function plan(options: PlanOptions): Promise<PaidPlan | undefined> 
   const sandbox = await sandboxFor([planner], settings, backends, env);
   return withTemporaryEnvironment(
     { dir, root, env, settings, personas, sandbox, instructions: readProjectInstructions(root, dir) },
-    async (environment) => {
+    async (opened) => {
+      const environment = { ...opened, agentFiles: await readAgentFiles({ root, dir, env }) };
       const { assignments, ready } = await verifyBackends([planner], settings, backends, environment);
       ready.forEach(emit);
       const agents = new AgentPool(assignments, { settings, emit, signal });

@@ -3,6 +3,7 @@ import { conclusionOf, RunStop } from '../errors.ts';
 import type { ForgeEvent } from '../events.ts';
 import { recordsFolder } from '../git/repository.ts';
 import { catalogues } from '../i18n/index.ts';
+import { saveAgentFiles } from '../journal/agent-files.ts';
 import { recordExitTime } from '../journal/exit-time.ts';
 import { secretsOf } from '../journal/secrets.ts';
 import { RunStore } from '../journal/store.ts';
@@ -44,16 +45,15 @@ async function runSteps(host: LaneHost, context: LoopContext): Promise<Conclusio
   }
 }
 
-async function announce(
-  { emit, notify, settings, workspace }: LoopContext,
-  { ready, assignments }: PreparedRun,
-): Promise<void> {
+function announce({ emit, notify, settings }: LoopContext, { ready, assignments, environment }: PreparedRun): void {
   ready.forEach(emit);
   const { mode } = settings;
   if (mode !== 'forge') notify('agents', (t) => t.modes.plan[mode](settings));
   if (settings.noSandbox) notify('no-sandbox', (t) => t.notice.noSandbox);
-  const servers = (await assignments.backendOf(worker).projectServers?.(workspace.dir)) ?? [];
-  if (servers.length > 0) notify('mcp-left-out', (t) => t.notice.serversLeftOut(servers));
+  const payer = ready.find(({ role }) => role === worker.name)?.payer;
+  if (!payer) return;
+  for (const message of assignments.backendOf(worker).leftOut?.(environment, payer) ?? [])
+    notify('mcp-left-out', message);
 }
 
 /** Takes step after step until the run ends or has to stop, and records how it ended. */
@@ -102,6 +102,7 @@ export async function executeRun(prepared: PreparedRun, request: RunRequest, opt
   let detach: (() => void) | undefined;
   let conclusion: Conclusion;
   try {
+    saveAgentFiles(store.folderOf(run), environment.agentFiles);
     await request.begin(context);
     detach = control.attach({
       emit: main.emit,
@@ -110,7 +111,7 @@ export async function executeRun(prepared: PreparedRun, request: RunRequest, opt
     });
     options.signal?.addEventListener('abort', stopOnRequest);
     if (options.signal?.aborted) stopOnRequest();
-    await announce(context, prepared);
+    announce(context, prepared);
     conclusion = await runSteps({ state, recorder, main }, context);
   } catch (error) {
     conclusion = conclusionOf(error, catalogues[settings.lang]);

@@ -1,3 +1,4 @@
+import { readAgentFiles } from '../agents/agent-files.ts';
 import { openEnvironment } from '../agents/environment.ts';
 import { sandboxFor, type VerifiedBackends, verifyBackends } from '../agents/verify.ts';
 import type { Backend } from '../backends/backend.ts';
@@ -6,14 +7,17 @@ import { protectedAndIgnored } from '../checks/protect.ts';
 import type { Settings } from '../config/settings.ts';
 import type { EventOf, Unstamped } from '../events.ts';
 import { CheckpointRefs } from '../git/refs.ts';
-import type { Repository } from '../git/repository.ts';
+import { type Repository, recordsFolder } from '../git/repository.ts';
 import { openWorkspace } from '../git/workspace.ts';
+import { loadAgentFiles } from '../journal/agent-files.ts';
+import { RunStore } from '../journal/store.ts';
 import type { TaskKind } from '../loop/context.ts';
 import { CODING } from '../loop/work.ts';
 import { WRITING } from '../modes/write.ts';
 import type { Preview } from '../preview/preview.ts';
 import { stayAwake } from '../sandbox/awake.ts';
 import { Processes } from '../sandbox/processes.ts';
+import type { AgentFiles } from '../values.ts';
 import type { WorkFolder } from './loop-context.ts';
 import { openPreview } from './page.ts';
 
@@ -23,6 +27,13 @@ export type RunStart = Omit<Unstamped<EventOf<'run.started'>>, 'settings'>;
 export interface PreparedRun extends WorkFolder, VerifiedBackends {
   kind: TaskKind;
   preview: Preview | undefined;
+}
+
+/** Read from the project only as a run begins. Later the Worker may have changed them. */
+async function agentFilesOf(repository: Repository, { run, writing }: RunStart): Promise<AgentFiles | undefined> {
+  if (writing) return undefined;
+  const store = new RunStore(recordsFolder(repository));
+  return store.hasBegun(run) ? loadAgentFiles(store.folderOf(run)) : readAgentFiles(repository);
 }
 
 /** Sets a run up without a model call, and takes it all down once `work` is over. The caller holds the lock. */
@@ -41,11 +52,12 @@ export async function withPreparedRun<T>(
   let verified: VerifiedBackends | undefined;
   let preview: Preview | undefined;
   try {
-    const [sandbox, workspace] = await Promise.all([
+    const [sandbox, workspace, agentFiles] = await Promise.all([
       sandboxFor(roles, settings, backends, env),
       openWorkspace(repository, new CheckpointRefs(repository, start.run), start.ignored),
+      agentFilesOf(repository, start),
     ]);
-    const environment = await openEnvironment({
+    const opened = await openEnvironment({
       dir,
       root,
       name: start.run,
@@ -56,6 +68,7 @@ export async function withPreparedRun<T>(
       processes,
       readOnly: [...workspace.gitPaths, ...(await protectedAndIgnored(repository, settings.protect))],
     });
+    const environment = { ...opened, agentFiles };
     preview = await openPreview(settings, environment);
     verified = await verifyBackends(roles, settings, backends, environment);
     stayAwake(processes);

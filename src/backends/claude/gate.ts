@@ -2,10 +2,12 @@ import * as z from 'zod';
 import { resolveTyped } from '../../config/paths.ts';
 import { accessTo } from '../../sandbox/policy.ts';
 import type { RoleSetup } from '../backend.ts';
+import type { ServerGate } from './servers.ts';
 
 export const CONFINED_VARIABLE = 'AGENTFORGE_CONFINED';
 
 export const toolUseSchema = z.object({
+  hook_event_name: z.string(),
   cwd: z.string(),
   tool_name: z.string(),
   tool_input: z.looseObject({
@@ -14,7 +16,7 @@ export const toolUseSchema = z.object({
     path: z.unknown().optional(),
   }),
 });
-type ToolUse = z.infer<typeof toolUseSchema>;
+export type ToolUse = z.infer<typeof toolUseSchema>;
 
 const READING_TOOLS = ['Read', 'Glob', 'Grep'];
 const WRITING_TOOLS = ['Write', 'Edit'];
@@ -32,10 +34,15 @@ function permits(
 }
 
 /** Our answer to claude's PreToolUse hook. A denial here outranks every allow-rule in the user's settings. */
-export function gate(use: ToolUse | undefined, setup: RoleSetup): object {
+export function gate(use: ToolUse | undefined, setup: RoleSetup, servers: ServerGate): object {
   const answer = (decision: object) => ({ hookSpecificOutput: { hookEventName: 'PreToolUse', ...decision } });
   if (!use || !permits(use, setup))
     return answer({ permissionDecision: 'deny', permissionDecisionReason: 'The sandbox does not allow this.' });
+  if (use.tool_name.startsWith('mcp__')) {
+    const permissionDecision = servers(use.tool_name);
+    // With no decision of ours, claude runs the tool only if one of the user's rules allows it.
+    return permissionDecision ? answer({ permissionDecision }) : {};
+  }
   if (use.tool_name !== 'Bash' || !setup.sandbox.enabled) return answer({ permissionDecision: 'allow' });
 
   // Should a later claude ignore the shell prefix, commands fail here and never run unconfined.

@@ -1,17 +1,19 @@
 import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
 import * as z from 'zod';
 import { deferred } from '../../deferred.ts';
 import type { Payer } from '../../values.ts';
 import { type Backend, type Conversation, type RoleSetup, TurnFailure } from '../backend.ts';
 import { startCli } from '../cli-process.ts';
 import { systemText, writeLaunchFiles } from '../instructions.ts';
-import { serversInJson } from '../project-servers.ts';
+import { usesServers } from '../left-out.ts';
+import { onDemandText, tellingOfMove } from '../on-demand.ts';
 import { PendingRequests } from '../requests.ts';
 import { confineScript } from './confine.ts';
 import { ClaudeTurn } from './decode.ts';
 import { gate, toolUseSchema } from './gate.ts';
 import { claudeLaunch, type LaunchFiles } from './launch.ts';
+import { ScopedInstructions } from './scoped.ts';
+import { claudeLeftOut, projectServers, serverGate } from './servers.ts';
 
 const controlSchema = z.discriminatedUnion('type', [
   z.object({
@@ -54,6 +56,7 @@ async function openConversation(
 ): Promise<Conversation & { models: string[] }> {
   const id = resume ?? randomUUID();
   const pending = new PendingRequests();
+  const [scoped, servers] = [new ScopedInstructions(setup), serverGate(setup)];
   let listener: ((line: unknown) => void) | undefined;
 
   const cli = await startCli(claudeLaunch(setup, files, { id, resumed: resume !== undefined }), setup, (line) => {
@@ -63,7 +66,8 @@ async function openConversation(
       const { request_id, response, error } = control.response;
       return pending.settle(request_id, response, error === undefined ? undefined : new TurnFailure('flag', error));
     }
-    const response = gate(toolUseSchema.safeParse(control.request.input).data, setup);
+    const use = toolUseSchema.safeParse(control.request.input).data;
+    const response = use?.hook_event_name === 'PostToolUse' ? scoped.after(use) : gate(use, setup, servers);
     cli.send({ type: 'control_response', response: { subtype: 'success', request_id: control.request_id, response } });
   });
   const ask = <T>(subtype: string, schema: z.ZodType<T>, fields: object = {}): Promise<T> =>
@@ -73,7 +77,7 @@ async function openConversation(
       ),
     );
 
-  const hooks = { PreToolUse: [{ hookCallbackIds: ['gate'] }] };
+  const hooks = { PreToolUse: [{ hookCallbackIds: ['gate'] }], ...scoped.hooks };
   const { account, models } = await ask('initialize', greetingSchema, { hooks });
   const payer = payerOf(account);
   if (!payer) {
@@ -120,17 +124,19 @@ export const claude: Backend = {
   toolLagMs: 0,
   install: 'npm install -g @anthropic-ai/claude-code',
   login: 'claude auth login',
-  projectServers: (dir) => serversInJson(join(dir, '.mcp.json')),
+  leftOut: claudeLeftOut,
   connect(setup) {
     let files: LaunchFiles | undefined;
+    const skills = onDemandText(setup, ['.claude/skills'], []);
     const open = async (resume?: string): ReturnType<typeof openConversation> => {
-      const whereabouts = setup.tools === 'reading' ? `\n\nThe project is in ${setup.dir}` : '';
+      const whereabouts = setup.tools === 'reading' ? `The project is in ${setup.dir}` : '';
       files ??= await writeLaunchFiles(setup, {
-        'system.md': systemText(setup, 'CLAUDE') + whereabouts,
+        'system.md': [systemText(setup, 'CLAUDE'), skills, whereabouts].filter(Boolean).join('\n\n'),
+        'servers.json': JSON.stringify({ mcpServers: usesServers(setup) ? projectServers(setup).started : {} }),
         confine: confineScript(setup),
       });
       return openConversation(setup, files, resume);
     };
-    return { open, models: async () => (await open()).models };
+    return tellingOfMove({ open, models: async () => (await open()).models }, setup, skills);
   },
 };

@@ -1,9 +1,12 @@
 import type { RoleSetup } from '../backend.ts';
 import type { CliLaunch } from '../cli-process.ts';
 import { toJsonSchema } from '../json-schema.ts';
+import { usesServers } from '../left-out.ts';
 import { readDenials } from './confine.ts';
+import { projectDenials, projectHooks } from './project.ts';
+import { serverSettings } from './servers.ts';
 
-export type LaunchFiles = Record<'system.md' | 'confine', string>;
+export type LaunchFiles = Record<'system.md' | 'confine' | 'servers.json', string>;
 
 const STREAMING = [
   '-p',
@@ -15,7 +18,7 @@ const STREAMING = [
   '--include-partial-messages',
 ];
 
-/** The user's settings keep their login and provider. The project's are left out, since the Worker can edit them. */
+/** The user's settings keep their login and provider. The project's come from our copy, since the Worker can edit them. */
 const UNATTENDED = ['--permission-prompts', 'none', '--permission-mode', 'dontAsk', '--setting-sources', 'user'];
 
 export function claudeLaunch(
@@ -23,7 +26,7 @@ export function claudeLaunch(
   files: LaunchFiles,
   session: { id: string; resumed: boolean },
 ): CliLaunch {
-  const { tools, keepsConversation, model, effort, schema, sandbox, policy } = setup;
+  const { tools, keepsConversation, model, effort, schema, sandbox } = setup;
   const hasAllTools = tools === 'all';
   const env = {
     CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
@@ -36,7 +39,13 @@ export function claudeLaunch(
     ...(!hasAllTools && { CLAUDE_CODE_DISABLE_ENVIRONMENT_INFO: '1', CLAUDE_CODE_DISABLE_CURRENT_DATE: '1' }),
   };
   // Repeated as settings, which outrank an `env` block in the user's own.
-  const settings = { env, sandbox: { enabled: false }, ...(!hasAllTools && { disableAllHooks: true }) };
+  const settings = {
+    env,
+    sandbox: { enabled: false },
+    permissions: { deny: [...readDenials(setup), ...projectDenials(setup)] },
+    ...(hasAllTools ? setup.opened.trustProject && { hooks: projectHooks(setup).confined } : { disableAllHooks: true }),
+    ...(usesServers(setup) && serverSettings(setup)),
+  };
   const toolArgs = hasAllTools
     ? ['--tools', 'Bash,Read,Edit,Write,Glob,Grep', '--append-system-prompt-file']
     : ['--tools', `Read,Glob,Grep${setup.research ? ',WebSearch' : ''}`, '--system-prompt-file'];
@@ -52,8 +61,8 @@ export function claudeLaunch(
       ...(keepsConversation
         ? [session.resumed ? '--resume' : '--session-id', session.id]
         : ['--no-session-persistence']),
-      ...(hasAllTools && policy.network ? [] : ['--strict-mcp-config']),
-      ...['--settings', JSON.stringify({ ...settings, permissions: { deny: readDenials(setup) } })],
+      ...(usesServers(setup) ? ['--mcp-config', files['servers.json']] : ['--strict-mcp-config']),
+      ...['--settings', JSON.stringify(settings)],
       ...(schema ? ['--json-schema', JSON.stringify(toJsonSchema(schema, 'lenient'))] : []),
       ...(model ? [`--model=${model}`] : []),
       ...(effort ? [`--effort=${effort}`] : []),

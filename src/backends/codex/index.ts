@@ -4,13 +4,17 @@ import * as z from 'zod';
 import { deferred } from '../../deferred.ts';
 import type { Payer } from '../../values.ts';
 import { type Backend, type Connection, type Conversation, type RoleSetup, TurnFailure } from '../backend.ts';
+import { pickScoped } from '../instructions.ts';
 import { toJsonSchema } from '../json-schema.ts';
-import { readIfPresent } from '../project-servers.ts';
+import { onDemandText, tellingOfMove } from '../on-demand.ts';
 import { type RpcPeer, startRpc } from '../rpc.ts';
 import { SharedPeer } from '../shared-peer.ts';
 import { CodexTurn } from './decode.ts';
+import { answerFileTool, canRunCommands } from './file-tools.ts';
 import { codexLaunch, isConfined, PROFILE } from './launch.ts';
-import { threadParams, type UserConfig } from './thread.ts';
+import { findLiveSkills, SKILL_FOLDERS, trustHooks, writeStandIn } from './project.ts';
+import { codexLeftOut, userConfigSchema } from './servers.ts';
+import { type ThreadFacts, threadParams } from './thread.ts';
 
 const THREADS_PER_PROCESS = 25;
 
@@ -18,12 +22,7 @@ const THREADS_PER_PROCESS = 25;
 const PLACEHOLDERS = ['.agents', '.aws', '.codex', '.git'];
 
 const accountSchema = z.object({ account: z.object({ type: z.string() }).nullable(), requiresOpenaiAuth: z.boolean() });
-const configSchema = z.object({
-  config: z.object({
-    mcp_servers: z.record(z.string(), z.unknown()).nullish(),
-    developer_instructions: z.string().nullish(),
-  }),
-});
+const configSchema = z.object({ config: userConfigSchema });
 const threadSchema = z.object({
   thread: z.object({ id: z.string() }),
   activePermissionProfile: z.object({ id: z.string() }).nullish(),
@@ -31,15 +30,21 @@ const threadSchema = z.object({
 const modelsSchema = z.object({ data: z.array(z.object({ model: z.string() })), nextCursor: z.string().nullish() });
 const PAYERS: Record<string, Payer> = { apiKey: 'key', chatgpt: 'subscription' };
 
-async function greet(peer: RpcPeer, { processes }: RoleSetup): Promise<{ payer: Payer; user: UserConfig }> {
-  await peer.call('initialize', { clientInfo: { name: 'agentforge', version: '1' } }, z.unknown());
-  const apiKey = processes.env.CODEX_API_KEY;
+type Greeting = { payer: Payer } & Pick<ThreadFacts, 'user' | 'needsFileTools'>;
+
+async function greet(peer: RpcPeer, setup: RoleSetup): Promise<Greeting> {
+  // Our own sandbox is proof that codex can make one.
+  const mayNeedFileTools = setup.tools === 'reading' && !setup.sandbox.enabled;
+  const clientInfo = { name: 'agentforge', version: '1' };
+  await peer.call('initialize', { clientInfo, capabilities: { experimentalApi: mayNeedFileTools } }, z.unknown());
+  const apiKey = setup.processes.env.CODEX_API_KEY;
   if (apiKey) await peer.call('account/login/start', { type: 'apiKey', apiKey }, z.unknown());
   const { account, requiresOpenaiAuth } = await peer.call('account/read', {}, accountSchema);
   if (requiresOpenaiAuth && !account) throw new TurnFailure('auth', '');
   return {
     payer: PAYERS[account?.type ?? ''] ?? 'provider',
     user: (await peer.call('config/read', {}, configSchema)).config,
+    needsFileTools: mayNeedFileTools && !(await canRunCommands(peer, setup)),
   };
 }
 
@@ -63,7 +68,13 @@ function converse(peer: RpcPeer, setup: RoleSetup, threadId: string): Pick<Conve
       const outputSchema = setup.schema && toJsonSchema(setup.schema, 'strict');
       await peer.call(
         'turn/start',
-        { threadId, input: [{ type: 'text', text: prompt }, ...pictures], effort: setup.effort, outputSchema },
+        {
+          threadId,
+          cwd: setup.dir,
+          input: [{ type: 'text', text: prompt }, ...pictures],
+          effort: setup.effort,
+          outputSchema,
+        },
         z.unknown(),
       );
       const text = await peer.whileAlive(reply.promise);
@@ -79,6 +90,8 @@ function connect(setup: RoleSetup): Connection {
   const writable = setup.policy.rules.filter(({ access }) => access === 'write');
   setup.processes.removeIfEmptyAtEnd(writable.flatMap(({ path }) => PLACEHOLDERS.map((name) => join(path, name))));
 
+  const onDemand = onDemandText(setup, SKILL_FOLDERS, pickScoped(setup, 'AGENTS'));
+  const standIn = writeStandIn(setup);
   let sealedFolder: string | undefined;
   const shared = new SharedPeer({
     maxUses: THREADS_PER_PROCESS,
@@ -86,15 +99,21 @@ function connect(setup: RoleSetup): Connection {
       sealedFolder ??= await mkdtemp(join(setup.promptFolder, 'sealed-'));
       return startRpc(codexLaunch(setup, sealedFolder), setup, {
         failureOf: ({ message }) => new TurnFailure('flag', `codex: ${message}`),
+        answer: (method, params) => (method === 'item/tool/call' ? answerFileTool(setup, params) : undefined),
       });
     },
     greet: (peer) => greet(peer, setup),
   });
 
-  return {
+  const connection: Connection = {
     async open(resume) {
       const { peer, greeting } = await shared.borrow();
-      const params = { ...threadParams(setup, greeting.user), threadId: resume };
+      const [liveSkills, trustedHooks] = await Promise.all([
+        findLiveSkills(peer, setup),
+        trustHooks(peer, setup, standIn),
+      ]);
+      const facts = { ...greeting, onDemand, standIn, liveSkills, trustedHooks };
+      const params = { ...threadParams(setup, facts), threadId: resume };
       const { thread, activePermissionProfile } = await peer.call(
         resume ? 'thread/resume' : 'thread/start',
         params,
@@ -114,6 +133,7 @@ function connect(setup: RoleSetup): Connection {
     },
     close: () => shared.close(),
   };
+  return tellingOfMove(connection, setup, onDemand);
 }
 
 export const codex: Backend = {
@@ -123,9 +143,6 @@ export const codex: Backend = {
   toolLagMs: 500,
   install: 'npm install -g @openai/codex',
   login: 'codex login',
-  async projectServers(dir) {
-    const config = await readIfPresent(join(dir, '.codex', 'config.toml'));
-    return [...config.matchAll(/^\s*\[mcp_servers\."?([^."\]]+)"?\]/gm)].map(([, name = '']) => name);
-  },
+  leftOut: codexLeftOut,
   connect,
 };

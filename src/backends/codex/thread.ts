@@ -1,6 +1,8 @@
 import type { RoleSetup } from '../backend.ts';
 import { systemText } from '../instructions.ts';
+import { FILE_TOOLS } from './file-tools.ts';
 import { isConfined } from './launch.ts';
+import { serverConfig, type UserConfig } from './servers.ts';
 
 const off = (...features: string[]): Record<string, boolean> =>
   Object.fromEntries(features.map((feature) => [feature, false]));
@@ -16,27 +18,46 @@ const READING_FEATURES = off(
   'shell_snapshot',
 );
 
-export interface UserConfig {
-  mcp_servers?: Record<string, unknown> | null;
-  developer_instructions?: string | null;
+/** What is found out before a thread starts. */
+export interface ThreadFacts {
+  user: UserConfig;
+  /** Lists the instructions and skills that are read on demand. */
+  onDemand: string;
+  /** The skills now in the project, which the Worker may have written. */
+  liveSkills: string[];
+  /** A folder that holds the project's frozen rules and hooks, if it has any. */
+  standIn: string | undefined;
+  /** The hashes by which codex trusts that folder's hooks. */
+  trustedHooks: Record<string, { trusted_hash: string }>;
+  /** codex cannot confine a command here, so a reader gets our tools in place of a shell. */
+  needsFileTools: boolean;
 }
 
 /** Settings go with the thread, where a key that this codex does not know is ignored and not fatal. */
-export function threadParams(setup: RoleSetup, user: UserConfig): object {
+export function threadParams(setup: RoleSetup, facts: ThreadFacts): object {
   const { dir, tools, keepsConversation, model, policy } = setup;
-  const text = systemText(setup, 'AGENTS');
-  // MCP servers and web search act outside the sandbox.
-  const servers = Object.fromEntries(Object.keys(user.mcp_servers ?? {}).map((name) => [name, { enabled: false }]));
+  const { user, onDemand, liveSkills, standIn, trustedHooks, needsFileTools } = facts;
+  const text = [systemText(setup, 'AGENTS'), onDemand].filter(Boolean).join('\n\n');
+  const { features, ...servers } = serverConfig(setup, user);
   const config = {
     // Nobody is there to answer a question, and a subagent's tokens would escape the budget.
     agents: { enabled: false },
     tools: { experimental_request_user_input: { enabled: false } },
     features: {
       ...UNATTENDED_FEATURES,
-      ...(!policy.network && off('apps', 'plugins')),
+      ...features,
       ...(tools === 'reading' && READING_FEATURES),
+      ...(needsFileTools && off('shell_tool')),
     },
-    ...(!policy.network && { mcp_servers: servers, web_search: setup.research ? 'live' : 'disabled' }),
+    ...servers,
+    skills: { config: [...(user.skills?.config ?? []), ...liveSkills.map((path) => ({ path, enabled: false }))] },
+    ...(standIn && {
+      projects: { [standIn]: { trust_level: 'trusted' } },
+      project_doc_max_bytes: 0,
+      hooks: { state: trustedHooks },
+    }),
+    // Web search acts outside the sandbox.
+    ...(!policy.network && { web_search: setup.research ? 'live' : 'disabled' }),
     ...(tools === 'reading' && {
       notify: [],
       skills: { include_instructions: false },
@@ -44,14 +65,16 @@ export function threadParams(setup: RoleSetup, user: UserConfig): object {
     }),
   };
   const common = {
-    cwd: dir,
+    // codex takes its rules and hooks from the folder where a thread starts. Each turn then names the real one.
+    cwd: standIn ?? dir,
     model,
     approvalPolicy: 'never',
     config,
     ...(!keepsConversation && { ephemeral: true }),
     ...(!isConfined(setup) && { sandbox: 'danger-full-access' }),
   };
-  if (tools === 'reading') return { ...common, baseInstructions: text };
+  if (tools === 'reading')
+    return { ...common, baseInstructions: text, ...(needsFileTools && { dynamicTools: FILE_TOOLS }) };
   return {
     ...common,
     developerInstructions: [user.developer_instructions, text].filter(Boolean).join('\n\n') || undefined,

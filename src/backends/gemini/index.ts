@@ -6,46 +6,47 @@ import { geminiHome } from '../../sandbox/locations.ts';
 import type { Payer } from '../../values.ts';
 import { connectAcp } from '../acp/connection.ts';
 import type { Backend, RoleSetup } from '../backend.ts';
-import { familyOf, pickInstructions, renderInstructions, systemText, writeLaunchFiles } from '../instructions.ts';
-import { readIfPresent, serversInJson } from '../project-servers.ts';
+import { familyOf, pickScoped, systemText, writeLaunchFiles } from '../instructions.ts';
+import { onDemandText, tellingOfMove } from '../on-demand.ts';
+import { readIfPresent } from '../settings-files.ts';
 import { confineGemini } from './confine.ts';
 import { linkPrivateHome } from './home.ts';
-import { type GeminiPlaces, geminiLaunch, toolPolicy } from './launch.ts';
+import { type GeminiPlaces, geminiLaunch } from './launch.ts';
+import { toolPolicy, userPolicyPaths } from './policy.ts';
+import { privateSettings } from './private-settings.ts';
+import { SKILL_FOLDERS, unreadInstructions } from './project.ts';
+import { geminiLeftOut, serverPolicy } from './servers.ts';
+import { readUserSettings } from './settings.ts';
 
 const PAYERS: Record<string, Payer> = { 'oauth-personal': 'subscription', 'gemini-api-key': 'key' };
 
-async function payerOf(env: NodeJS.ProcessEnv): Promise<Payer> {
-  // The file may hold comments, so it is searched and not parsed.
-  const selected = /"selectedType"\s*:\s*"([^"]+)"/.exec(
-    await readIfPresent(join(geminiHome(env), 'settings.json')),
-  )?.[1];
+function payerOf(env: NodeJS.ProcessEnv): Payer {
+  const selected = readUserSettings(env).security?.auth?.selectedType;
   return selected ? (PAYERS[selected] ?? 'provider') : env.GOOGLE_GENAI_USE_VERTEXAI ? 'provider' : 'key';
 }
 
-async function readDotEnv(env: NodeJS.ProcessEnv): Promise<NodeJS.ProcessEnv> {
-  const own = await readIfPresent(join(geminiHome(env), '.env'));
-  return parseEnv(own || (await readIfPresent(join(homeOf(env), '.env')))) as NodeJS.ProcessEnv;
+function readDotEnv(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const own = readIfPresent(join(geminiHome(env), '.env'));
+  return parseEnv(own || readIfPresent(join(homeOf(env), '.env'))) as NodeJS.ProcessEnv;
 }
 
-async function preparePlaces(setup: RoleSetup): Promise<GeminiPlaces> {
+async function preparePlaces(setup: RoleSetup, onDemand: string): Promise<GeminiPlaces> {
   const { processes, state, promptFolder, keepsConversation } = setup;
   const home = keepsConversation ? join(state, 'gemini') : await mkdtemp(join(promptFolder, 'gemini-'));
-  const dotEnv = await readDotEnv(processes.env);
-  const usesVertex = (await payerOf(processes.env)) === 'provider';
+  const dotEnv = readDotEnv(processes.env);
+  const usesVertex = payerOf(processes.env) === 'provider';
   return {
     home,
     confined: await confineGemini(setup, { home, usesVertex, dotEnv }),
     files: await writeLaunchFiles(setup, {
       'policy.toml': toolPolicy(setup),
-      'system.md': systemText(setup, 'GEMINI'),
+      'servers.toml': serverPolicy(setup),
+      'system.md': [systemText(setup, 'GEMINI'), onDemand].filter(Boolean).join('\n\n'),
     }),
+    userPolicies: userPolicyPaths(processes.env),
     dotEnv,
   };
 }
-
-/** As the Worker, gemini reads GEMINI.md by itself. */
-const unreadInstructions = ({ instructions }: RoleSetup): string =>
-  renderInstructions(pickInstructions(instructions, 'GEMINI').filter((file) => familyOf(file) !== 'GEMINI'));
 
 export const gemini: Backend = {
   name: 'gemini',
@@ -53,18 +54,26 @@ export const gemini: Backend = {
   toolLagMs: 100,
   install: 'npm install -g @google/gemini-cli',
   login: 'export GEMINI_API_KEY=…',
-  projectServers: (dir) => serversInJson(join(dir, '.gemini', 'settings.json')),
+  leftOut: geminiLeftOut,
   connect(setup) {
     const { env } = setup.processes;
     let places: GeminiPlaces | undefined;
-    return connectAcp(setup, {
-      preamble: setup.tools === 'all' ? [setup.system, unreadInstructions(setup)].filter(Boolean).join('\n\n') : '',
-      payer: () => payerOf(env),
+    // As the Worker, gemini finds a folder's GEMINI.md by itself.
+    const scoped = pickScoped(setup, 'GEMINI').filter((file) => setup.tools !== 'all' || familyOf(file) !== 'GEMINI');
+    const onDemand = onDemandText(setup, SKILL_FOLDERS, scoped);
+    const connection = connectAcp(setup, {
+      get preamble() {
+        return setup.tools === 'all'
+          ? [setup.system, unreadInstructions(setup), onDemand].filter(Boolean).join('\n\n')
+          : '';
+      },
+      payer: async () => payerOf(env),
       async launch() {
-        places ??= await preparePlaces(setup);
-        await linkPrivateHome(geminiHome(env), places.home);
+        places ??= await preparePlaces(setup, onDemand);
+        await linkPrivateHome(geminiHome(env), places.home, privateSettings(setup));
         return geminiLaunch(setup, places);
       },
     });
+    return tellingOfMove(connection, setup, onDemand);
   },
 };

@@ -93,7 +93,6 @@ export const notice = {
   repositoryCreated: (dir: string) =>
     `${dir} was not in a git repository, so "git init" was run there to hold the checkpoints.`,
   noSandbox: 'The sandbox is off: commands and checks can do all that you can.',
-  serversLeftOut: (names: string[]) => `The project's own MCP servers are left out: ${formatList(names)}.`,
   notCovered: (paths: string[]) =>
     `Not in checkpoints (dependencies, over 50 MB or unreadable), so a rollback leaves them alone: ${formatList(paths)}`,
   checkFound: (command: string) => `Found a check: ${command}`,

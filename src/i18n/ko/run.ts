@@ -86,7 +86,6 @@ export const run: Catalogue['run'] = {
 export const notice: Catalogue['notice'] = {
   repositoryCreated: (dir) => `${dir} 폴더가 git 저장소가 아니어서 체크포인트를 담기 위해 "git init"을 실행했습니다.`,
   noSandbox: '샌드박스가 꺼져 있습니다. 명령과 검사가 사용자와 같은 권한으로 실행됩니다.',
-  serversLeftOut: (names) => `프로젝트의 MCP 서버는 제외했습니다: ${formatList(names)}.`,
   notCovered: (paths) =>
     `체크포인트에 담기지 않아 되돌리기에서 제외됩니다 (의존성, 50 MB 초과, 읽기 불가): ${formatList(paths)}`,
   checkFound: (command) => `검사를 찾았습니다: ${command}`,
