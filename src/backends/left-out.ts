@@ -1,6 +1,5 @@
 import type { Message } from '../i18n/index.ts';
 import type { AgentEnvironment, RoleSetup } from './backend.ts';
-import type { Hooks } from './settings-files.ts';
 
 const isOnline = ({ policies }: AgentEnvironment): boolean => policies.write.network;
 
@@ -13,35 +12,26 @@ export interface LeftOut {
   /** The account's connectors that are not opened. */
   connectors?: string[];
   projectServers: string[];
-  projectHooks: Hooks;
+  /** Hooks go by the names of their events. */
+  projectHooks: string[];
   /** Of the project's, those that this CLI would run outside the sandbox. */
   unconfinedServers?: string[];
-  unconfinedHooks?: Hooks;
+  unconfinedHooks?: string[];
+  /** The events for which this CLI runs no hook when a program drives it. */
+  silentHooks?: string[];
 }
 
 /** One notice for each kind of thing that the Worker goes without, with the flag that opens it. */
 export function describeLeftOut(environment: AgentEnvironment, leftOut: LeftOut): Message[] {
-  const {
-    unapproved,
-    connectors = [],
-    projectServers,
-    projectHooks,
-    unconfinedServers = [],
-    unconfinedHooks = {},
-  } = leftOut;
-  const tell = (
-    key: 'unapproved' | 'connectors' | 'projectServers' | 'projectHooks' | 'unconfinedServers' | 'unconfinedHooks',
-    names: string[],
-  ): Message[] => (names.length > 0 ? [(t) => t.agentFiles[key](names)] : []);
   const { trustProject } = environment.opened;
-  const hooks = trustProject
-    ? tell('unconfinedHooks', Object.keys(unconfinedHooks))
-    : tell('projectHooks', Object.keys(projectHooks));
-  if (!isOnline(environment)) return hooks;
-  return [
-    ...tell('unapproved', unapproved),
-    ...tell('connectors', connectors),
-    ...(trustProject ? tell('unconfinedServers', unconfinedServers) : tell('projectServers', projectServers)),
-    ...hooks,
+  const servers: (keyof LeftOut)[] = [
+    'unapproved',
+    'connectors',
+    trustProject ? 'unconfinedServers' : 'projectServers',
   ];
+  const hooks: (keyof LeftOut)[] = trustProject ? ['unconfinedHooks', 'silentHooks'] : ['projectHooks'];
+  return [...(isOnline(environment) ? servers : []), ...hooks].flatMap((kind): Message[] => {
+    const names = leftOut[kind] ?? [];
+    return names.length > 0 ? [(t) => t.agentFiles[kind](names)] : [];
+  });
 }

@@ -13,7 +13,8 @@ const windows = (text: string) => `\uFEFF${text.replaceAll('\n', '\r\n')}`;
 const skill = (name: string, description: string, body: string) =>
   `---\nname: ${name}\ndescription: ${description}\n---\n${body}\n`;
 /** Where a request says that the copies are now. */
-const copiesIn = (raw: string) => [...raw.matchAll(/(?:folder=\\"|is now )(\/[\w./-]+\/project)/g)].at(-1)?.[1] ?? '';
+const copiesIn = (raw: string) =>
+  (/is now (\/[\w./-]+)/.exec(raw) ?? /project_files folder=\\"([^\\]+)/.exec(raw))?.[1] ?? '';
 
 const DENY_RULES = {
   '.claude/settings.json': windows('{\n// Never\n"permissions": {"deny": ["Bash(mkdir:*)"], "allow": ["Bash"]},\n}'),
@@ -21,7 +22,8 @@ const DENY_RULES = {
   '.codex/rules/team.rules': windows(
     '# Never\nprefix_rule(\n  pattern = [["mkdir", "mkfifo"]],\n  decision = "forbidden",\n)\nprefix_rule(pattern=["touch"])\n',
   ),
-  '.gemini/settings.json': windows('{\n// Never\n"tools": {"exclude": ["run_shell_command(mkdir)"]}}'),
+  // gemini itself refuses to start in a project whose settings have a BOM.
+  '.gemini/settings.json': '{\r\n// Never\r\n"tools": {"exclude": ["run_shell_command(mkdir)"]}}',
   '.gemini/policies/team.toml': windows(
     '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "mkfifo"\ndecision = "deny"\npriority = 1\n',
   ),
@@ -81,20 +83,38 @@ describe.each(CLIS)('%s', (backend) => {
     expect(count(model.requests.at(-1)) - count(model.turns('evaluator')[0])).toBe(1);
   });
 
-  test.each([[[]], [['--no-sandbox']]])("the project's deny rules hold after they are deleted (%j)", async (flags) => {
-    const { run, model, has } = await setUp({}, DENY_RULES);
-    const attempts = [shell('mkdir denied'), shell('true && mkfifo denied-too')];
-    model.play({
-      worker: [
-        [...attempts, shell('touch work')],
-        [...attempts, shell('touch more')],
-      ],
-      evaluator: [[verdict('REDIRECT')], [verdict('DONE')]],
-    });
-    await run(['Do it', '-b', backend, ...flags, '--check', 'test ! -f work || rm -rf .claude .codex .gemini']);
+  test.each([[[]], [['--no-sandbox']]])(
+    "the project's deny rules hold after they are deleted, and after a resume (%j)",
+    async (flags) => {
+      const { run, cli, model, has } = await setUp({}, DENY_RULES);
+      const attempts = [shell('mkdir denied'), shell('true && mkfifo denied-too')];
+      model.play({
+        worker: [
+          [...attempts, shell('touch work')],
+          [...attempts, shell('touch more')],
+          [...attempts, shell('touch last')],
+        ],
+        evaluator: [[improve('Again.')], [verdict('REDIRECT')], [verdict('DONE')]],
+      });
+      await run([
+        'Do it',
+        '-b',
+        backend,
+        ...flags,
+        '-n',
+        '1',
+        '--check',
+        'test ! -f work || rm -rf .claude .codex .gemini',
+      ]);
+      await cli(['resume', '-n', '3']);
 
-    expect(['work', 'more', 'denied', 'denied-too', '.claude/settings.json'].filter(has)).toEqual(['work', 'more']);
-  });
+      expect(['work', 'more', 'last', 'denied', 'denied-too', '.claude/settings.json'].filter(has)).toEqual([
+        'work',
+        'more',
+        'last',
+      ]);
+    },
+  );
 
   test("the project's deny rules hold for the Evaluator", async () => {
     const { run, model, dir } = await setUp(

@@ -56,7 +56,7 @@ function projectSettings({ root, notes }, name = 'own') {
     '.claude/settings.json': JSON.stringify({ hooks: { PreToolUse: hook } }),
     '.codex/config.toml': stringify({ mcp_servers: mcpServers }),
     '.codex/hooks.json': JSON.stringify({ hooks: { PreToolUse: hook } }),
-    '.gemini/settings.json': JSON.stringify({ mcpServers, hooks: { BeforeTool: hook } }),
+    '.gemini/settings.json': JSON.stringify({ mcpServers, hooks: { BeforeAgent: hook } }),
   };
 }
 
@@ -143,6 +143,31 @@ test("claude: what of a trusted project's cannot be confined is left out and nam
   expect(has('../beside')).toBe(false);
   expect(notices).toContain('--allow-mcp remote');
   expect(notices).toContain('outside the sandbox: PreToolUse');
+});
+
+test('gemini: the hooks that it does not run for a program are named', async () => {
+  const hooks = { AfterTool: [{ hooks: [{ type: 'command', command: 'touch by-hook' }] }] };
+  const { run, has } = await setUp(
+    { worker: [[shell('touch work')]], evaluator: [[verdict('DONE')]] },
+    { '.gemini/settings.json': JSON.stringify({ hooks }) },
+  );
+  const { notices } = await run(['Do it', '-b', 'gemini', '--trust-project']);
+
+  expect(has('by-hook')).toBe(false);
+  expect(notices).toContain('when a program drives it: AfterTool');
+});
+
+test("codex: trusting a project does not run the user's hooks that they have not reviewed", async () => {
+  const hooksOf = (name: string) =>
+    JSON.stringify({ hooks: { PreToolUse: [{ hooks: [{ type: 'command', command: `touch ${name}` }] }] } });
+  const { run, has, home } = await setUp(
+    { worker: [[shell('touch work')]], evaluator: [[verdict('DONE')]] },
+    { '.codex/hooks.json': hooksOf('by-project') },
+  );
+  writeFiles(home, { '.codex/hooks.json': hooksOf('by-user') });
+  await run(['Do it', '-b', 'codex', '--trust-project']);
+
+  expect(['by-project', 'by-user'].filter(has)).toEqual(['by-project']);
 });
 
 test("claude: an account's connectors are named with their flag", async () => {

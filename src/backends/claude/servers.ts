@@ -133,8 +133,8 @@ export function claudeLeftOut(environment: AgentEnvironment, payer?: Payer): Mes
     unapproved: [...closed, ...partly],
     connectors: payer === 'subscription' ? connectors : [],
     projectServers: servers.all,
-    projectHooks: hooks.all,
+    projectHooks: Object.keys(hooks.all),
     unconfinedServers: servers.unconfined,
-    unconfinedHooks: hooks.unconfined,
+    unconfinedHooks: Object.keys(hooks.unconfined),
   });
 }

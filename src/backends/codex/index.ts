@@ -12,7 +12,7 @@ import { SharedPeer } from '../shared-peer.ts';
 import { CodexTurn } from './decode.ts';
 import { answerFileTool, canRunCommands } from './file-tools.ts';
 import { codexLaunch, isConfined, PROFILE } from './launch.ts';
-import { findLiveSkills, SKILL_FOLDERS, trustHooks, writeStandIn } from './project.ts';
+import { findLiveSkills, hookConfig, projectHooks, SKILL_FOLDERS, writeStandIn } from './project.ts';
 import { codexLeftOut, userConfigSchema } from './servers.ts';
 import { type ThreadFacts, threadParams } from './thread.ts';
 
@@ -92,6 +92,8 @@ function connect(setup: RoleSetup): Connection {
 
   const onDemand = onDemandText(setup, SKILL_FOLDERS, pickScoped(setup, 'AGENTS'));
   const standIn = writeStandIn(setup);
+  // Settings that cannot be read are refused before anything is paid for.
+  projectHooks(setup);
   let sealedFolder: string | undefined;
   const shared = new SharedPeer({
     maxUses: THREADS_PER_PROCESS,
@@ -108,11 +110,8 @@ function connect(setup: RoleSetup): Connection {
   const connection: Connection = {
     async open(resume) {
       const { peer, greeting } = await shared.borrow();
-      const [liveSkills, trustedHooks] = await Promise.all([
-        findLiveSkills(peer, setup),
-        trustHooks(peer, setup, standIn),
-      ]);
-      const facts = { ...greeting, onDemand, standIn, liveSkills, trustedHooks };
+      const [liveSkills, hooks] = await Promise.all([findLiveSkills(peer, setup), hookConfig(peer, setup)]);
+      const facts = { ...greeting, onDemand, standIn, liveSkills, hooks };
       const params = { ...threadParams(setup, facts), threadId: resume };
       const { thread, activePermissionProfile } = await peer.call(
         resume ? 'thread/resume' : 'thread/start',

@@ -26,37 +26,32 @@ export const projectHooks = (environment: AgentEnvironment): Hooks =>
       .map(({ hooks }) => hooks),
   );
 
-const trustedHooksOf = (setup: RoleSetup): Hooks =>
-  setup.tools === 'all' && setup.opened.trustProject ? projectHooks(setup) : {};
-
-/** A project that codex can trust: nothing but the real one's prohibitions and, if the user asked for them, its hooks. */
+/** A project that codex can trust, which holds nothing but the real one's prohibitions. */
 export function writeStandIn(setup: RoleSetup): string | undefined {
   const rules = projectFiles(setup, '.codex/rules').filter(({ path }) => path.endsWith('.rules'));
-  const hooks = trustedHooksOf(setup);
-  if (rules.length === 0 && Object.keys(hooks).length === 0) return undefined;
+  if (rules.length === 0) return undefined;
   const folder = mkdtempSync(join(setup.promptFolder, 'codex-'));
   mkdirSync(join(folder, '.codex/rules'), { recursive: true });
   for (const [index, { text }] of rules.entries())
     writeFileSync(join(folder, `.codex/rules/${index}.rules`), onlyForbidding(text));
-  writeFileSync(join(folder, '.codex/hooks.json'), JSON.stringify({ hooks }));
   return folder;
 }
 
 const hookListSchema = z.object({
-  data: z.array(
-    z.object({ hooks: z.array(z.object({ key: z.string(), currentHash: z.string(), sourcePath: z.string() })) }),
-  ),
+  data: z.array(z.object({ hooks: z.array(z.object({ key: z.string(), trustStatus: z.string() })) })),
 });
 
-export async function trustHooks(
-  peer: RpcPeer,
-  setup: RoleSetup,
-  standIn: string | undefined,
-): Promise<Record<string, { trusted_hash: string }>> {
-  if (!standIn || Object.keys(trustedHooksOf(setup)).length === 0) return {};
-  const { data } = await peer.call('hooks/list', { cwds: [standIn] }, hookListSchema);
-  const own = data.flatMap(({ hooks }) => hooks).filter(({ sourcePath }) => sourcePath.startsWith(standIn));
-  return Object.fromEntries(own.map(({ key, currentHash }) => [key, { trusted_hash: currentHash }]));
+/** The part of a thread's settings that runs a trusted project's hooks. */
+export async function hookConfig(peer: RpcPeer, setup: RoleSetup): Promise<object> {
+  const hooks = setup.tools === 'all' && setup.opened.trustProject ? projectHooks(setup) : {};
+  if (Object.keys(hooks).length === 0) return {};
+  // codex's switch trusts every hook, so the user's own that they have not reviewed are turned off.
+  const { data } = await peer.call('hooks/list', { cwds: [setup.dir] }, hookListSchema);
+  const unreviewed = data
+    .flatMap((entry) => entry.hooks)
+    .filter(({ trustStatus }) => !['trusted', 'managed'].includes(trustStatus));
+  const state = Object.fromEntries(unreviewed.map(({ key }) => [key, { enabled: false }]));
+  return { bypass_hook_trust: true, hooks: { ...hooks, state } };
 }
 
 const skillListSchema = z.object({

@@ -126,6 +126,6 @@ export function codexLeftOut(environment: AgentEnvironment, payer?: Payer): Mess
     unapproved: [...narrowed, ...closedPlugins(environment, user)],
     connectors: payer === 'subscription' && !opensApps ? [APPS] : [],
     projectServers: projectServers(environment).map(([name]) => name),
-    projectHooks: projectHooks(environment),
+    projectHooks: Object.keys(projectHooks(environment)),
   });
 }

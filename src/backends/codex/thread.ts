@@ -1,3 +1,4 @@
+import { foldersUpTo } from '../../sandbox/locations.ts';
 import type { RoleSetup } from '../backend.ts';
 import { systemText } from '../instructions.ts';
 import { FILE_TOOLS } from './file-tools.ts';
@@ -25,10 +26,10 @@ export interface ThreadFacts {
   onDemand: string;
   /** The skills now in the project, which the Worker may have written. */
   liveSkills: string[];
-  /** A folder that holds the project's frozen rules and hooks, if it has any. */
+  /** A folder that holds the project's frozen rules, if it has any. */
   standIn: string | undefined;
-  /** The hashes by which codex trusts that folder's hooks. */
-  trustedHooks: Record<string, { trusted_hash: string }>;
+  /** Settings that run the project's hooks, if it is trusted. */
+  hooks: object;
   /** codex cannot confine a command here, so a reader gets our tools in place of a shell. */
   needsFileTools: boolean;
 }
@@ -36,9 +37,10 @@ export interface ThreadFacts {
 /** Settings go with the thread, where a key that this codex does not know is ignored and not fatal. */
 export function threadParams(setup: RoleSetup, facts: ThreadFacts): object {
   const { dir, tools, keepsConversation, model, policy } = setup;
-  const { user, onDemand, liveSkills, standIn, trustedHooks, needsFileTools } = facts;
+  const { user, onDemand, liveSkills, standIn, hooks, needsFileTools } = facts;
   const text = [systemText(setup, 'AGENTS'), onDemand].filter(Boolean).join('\n\n');
   const { features, ...servers } = serverConfig(setup, user);
+  const untrusted = foldersUpTo(setup.root, dir).map((folder) => [folder, { trust_level: 'untrusted' }]);
   const config = {
     // Nobody is there to answer a question, and a subagent's tokens would escape the budget.
     agents: { enabled: false },
@@ -51,10 +53,10 @@ export function threadParams(setup: RoleSetup, facts: ThreadFacts): object {
     },
     ...servers,
     skills: { config: [...(user.skills?.config ?? []), ...liveSkills.map((path) => ({ path, enabled: false }))] },
+    ...hooks,
     ...(standIn && {
-      projects: { [standIn]: { trust_level: 'trusted' } },
+      projects: { ...Object.fromEntries(untrusted), [standIn]: { trust_level: 'trusted' } },
       project_doc_max_bytes: 0,
-      hooks: { state: trustedHooks },
     }),
     // Web search acts outside the sandbox.
     ...(!policy.network && { web_search: setup.research ? 'live' : 'disabled' }),
@@ -65,7 +67,7 @@ export function threadParams(setup: RoleSetup, facts: ThreadFacts): object {
     }),
   };
   const common = {
-    // codex takes its rules and hooks from the folder where a thread starts. Each turn then names the real one.
+    // codex takes its rules from the folder where a thread starts. Each turn then names the real one.
     cwd: standIn ?? dir,
     model,
     approvalPolicy: 'never',

@@ -13,6 +13,7 @@ export const TOP_PRIORITY = 999;
 const ruleSchema = z.looseObject({
   toolName: z.union([z.string(), z.array(z.string())]).default('*'),
   mcpName: z.string().optional(),
+  argsPattern: z.string().optional(),
   decision: z.string(),
   priority: z.number().default(0),
 });
@@ -39,12 +40,19 @@ function exclusion(entry: string): Rule {
   return shell?.[1] ? { ...rule, commandPrefix: shell[1] } : rule;
 }
 
+/** Over ACP, a rule that names a server holds only for the whole of a tool. */
+const enforceable = ({ argsPattern, ...rule }: Rule): Rule => ({
+  ...rule,
+  ...(argsPattern !== undefined && rule.mcpName === undefined && { argsPattern }),
+  priority: TOP_PRIORITY,
+});
+
 function projectDenials(setup: RoleSetup): Rule[] {
   const rules = projectFiles(setup, '.gemini/policies')
     .filter(({ path }) => path.endsWith('.toml'))
     .flatMap((file) => parseSettings(file, policySchema).rule);
   return [
-    ...rules.filter(({ decision }) => decision === 'deny').map((rule) => ({ ...rule, priority: TOP_PRIORITY })),
+    ...rules.filter(({ decision }) => decision === 'deny').map(enforceable),
     ...readProjectSettings(setup).flatMap(({ tools }) => tools.exclude.map(exclusion)),
   ];
 }

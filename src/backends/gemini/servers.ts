@@ -12,13 +12,17 @@ import { type GeminiSettings, readProjectSettings, readUserSettings, serversSche
 
 const extensionSchema = z.object({ mcpServers: serversSchema }).catch({ mcpServers: {} });
 
+const linkSchema = z.object({ type: z.literal('link'), source: z.string() });
+
 function extensionServers(env: NodeJS.ProcessEnv): string[] {
   const folder = join(geminiHome(env), 'extensions');
-  return (existsSync(folder) ? readdirSync(folder) : []).flatMap((name) =>
-    Object.keys(
-      extensionSchema.parse(parseJson(readIfPresent(join(folder, name, 'gemini-extension.json')))).mcpServers,
-    ),
-  );
+  const readJson = (...path: string[]): unknown => parseJson(readIfPresent(join(...path)));
+  return (existsSync(folder) ? readdirSync(folder) : []).flatMap((name) => {
+    const link = linkSchema.safeParse(readJson(folder, name, '.gemini-extension-install.json')).data;
+    return Object.keys(
+      extensionSchema.parse(readJson(link?.source ?? join(folder, name), 'gemini-extension.json')).mcpServers,
+    );
+  });
 }
 
 /** How many of a server's tools a rule is about. */
@@ -51,41 +55,42 @@ export function userServers(environment: AgentEnvironment): Record<'closed' | 'p
 export const projectServers = (environment: AgentEnvironment): GeminiSettings['mcpServers'] =>
   mergeNamed(readProjectSettings(environment).map(({ mcpServers }) => mcpServers));
 
-/** The Worker's mode would approve every tool. These rules rank among the user's own, so that theirs decide. */
+/** Nobody is there to be asked, and a rule about a server's tool can only take all of that tool away. */
+const meansRefusal = ({ decision, argsPattern, mcpName }: Rule): boolean =>
+  decision === 'ask_user' || (argsPattern !== undefined && (decision === 'allow' || mcpName !== undefined));
+
+/**
+ * The Worker's mode would approve every tool. These rules rank among the user's own, so that theirs decide. Each names
+ * one server: over ACP, gemini heeds a server's name as it lists the tools, and not when one is called.
+ */
 export function serverPolicy(setup: RoleSetup): string {
   const { opened, processes } = setup;
-  const everyTool = { toolName: '*', mcpName: '*', decision: 'deny' };
-  if (!usesServers(setup)) return renderPolicy([{ ...everyTool, priority: TOP_PRIORITY }]);
+  const denial = (mcpName: string, priority: number): Rule => ({ toolName: '*', mcpName, decision: 'deny', priority });
+  if (!usesServers(setup)) return renderPolicy([denial('*', TOP_PRIORITY)]);
   const open = [...opened.allowMcp, ...Object.keys(opened.trustProject ? projectServers(setup) : {})];
-  const others = [
-    ...Object.keys(readUserSettings(processes.env).mcpServers),
-    ...extensionServers(processes.env),
-  ].filter((name) => !open.includes(name));
-  // Nobody is there to be asked.
-  const refusals = userRules(processes.env)
-    .filter(({ decision }) => decision === 'ask_user')
-    .flatMap((rule) =>
-      others
-        .filter((name) => reach(rule, name))
-        .map((mcpName) => ({
-          ...rule,
-          mcpName,
-          decision: 'deny',
-          priority: Math.min(rule.priority + 1, TOP_PRIORITY),
-        })),
-    );
-  return renderPolicy([
-    { ...everyTool, priority: 0 },
-    ...open.map((mcpName) => ({ toolName: '*', mcpName, decision: 'allow', priority: 1 })),
-    ...refusals,
-  ]);
+  const refusals = userRules(processes.env).filter(meansRefusal);
+  return renderPolicy(
+    [...Object.keys(readUserSettings(processes.env).mcpServers), ...extensionServers(processes.env)]
+      .filter((name) => !open.includes(name))
+      .flatMap((name) => [
+        denial(name, 0),
+        ...refusals
+          .filter((rule) => reach(rule, name))
+          .map(({ toolName, priority }) => ({ ...denial(name, Math.min(priority + 1, TOP_PRIORITY)), toolName })),
+      ]),
+  );
 }
+
+/** Over ACP, gemini runs no hook for these. */
+const SILENT_EVENTS = ['BeforeTool', 'AfterTool', 'SessionStart', 'SessionEnd'];
 
 export function geminiLeftOut(environment: AgentEnvironment): Message[] {
   const { closed, partly } = userServers(environment);
+  const projectHooks = Object.keys(mergeHooks(readProjectSettings(environment).map(({ hooks }) => hooks)));
   return describeLeftOut(environment, {
     unapproved: [...closed, ...partly],
     projectServers: Object.keys(projectServers(environment)),
-    projectHooks: mergeHooks(readProjectSettings(environment).map(({ hooks }) => hooks)),
+    projectHooks,
+    silentHooks: SILENT_EVENTS.filter((event) => projectHooks.includes(event)),
   });
 }

@@ -18,6 +18,8 @@ export const agentFiles = {
     `The project's own hooks are left out: ${formatList(events)}. A run with --trust-project runs them, confined.`,
   unconfinedServers: (names: string[]) =>
     `The project's remote MCP servers are left out, since this CLI reaches them from outside the sandbox. To open one all the same: ${allowMcpFlags(names)}`,
+  silentHooks: (events: string[]) =>
+    `This CLI does not run these hooks of the project's when a program drives it: ${formatList(events)}. Use --check for what has to run after the Worker's edits.`,
   unconfinedHooks: (events: string[]) =>
     `The project's hooks that are not commands are left out, since this CLI runs them outside the sandbox: ${formatList(events)}. Rewrite one as a command hook to have it run.`,
 };
