@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
-import { improve, read, shell, tool, verdict, write } from '../fixtures/model/moves.ts';
+import { improve, json, read, shell, tool, verdict, write } from '../fixtures/model/moves.ts';
 import { CLIS, LAUNCHER, writeFiles } from '../support/machine.ts';
 import { setUp } from '../support/set-up.ts';
 
@@ -213,4 +213,49 @@ test('where no namespace can be made, a codex Evaluator reads the tree and canno
   expect(found).toContain('src/a.txt:1:the answer is 42');
   expect(key).not.toContain('made-up private key');
   expect(git('status', '--porcelain')).toBe('?? work');
+});
+
+test("claude: a mistake in one of the project's rules or hooks does not void the others", async () => {
+  const settings = {
+    permissions: { deny: ['bash(', 'Bash(mkdir:*)', 'Bash(a:*b)', ''] },
+    hooks: {
+      Never: [{ hooks: [{ type: 'command', command: 'true' }] }],
+      Stop: [{ hooks: [{ type: 'command', timeout: 'long' }] }],
+    },
+  };
+  const { run, has, home } = await setUp(
+    { worker: [[shell('mkdir denied'), shell('touch work')]], evaluator: [[verdict('DONE')]] },
+    { '.claude/settings.json': JSON.stringify(settings) },
+  );
+  writeFiles(home, { '.claude.json': JSON.stringify({ mcpServers: { 'odd: name.v2': { command: 'true' } } }) });
+  await run(['Do it', '-b', 'claude', '--trust-project']);
+
+  expect(['work', 'denied'].filter(has)).toEqual(['work']);
+});
+
+test.each(CLIS)("%s: a lane has the project's deny rules and skills", async (backend) => {
+  const strategies = [{ name: 'a', approach: 'Go.', variants: [] }];
+  const { run, model, has } = await setUp(
+    {
+      strategist: [[json({ strategies })]],
+      worker: [[shell('mkfifo denied && touch allowed'), shell('mkdir made && touch allowed'), shell('pwd > work')]],
+      evaluator: [[verdict('DONE')]],
+    },
+    { ...DENY_RULES, [`${SKILLS[backend]}/release/SKILL.md`]: skill('release', 'Cuts a release', 'Tag it.') },
+  );
+  const { events } = await run([
+    'Do it',
+    '-b',
+    backend,
+    '--mode',
+    'deepthink',
+    '--hypotheses',
+    '0',
+    '--red-team',
+    'off',
+  ]);
+
+  expect(events.some(({ type, role, lane }) => type === 'turn.ended' && role === 'worker' && lane)).toBe(true);
+  expect(['work', 'allowed'].filter(has)).toEqual(['work']);
+  expect(model.turns('worker')[0].raw).toContain('Cuts a release');
 });
