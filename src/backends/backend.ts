@@ -1,8 +1,8 @@
 import type * as z from 'zod';
 import type { Activity } from '../events.ts';
+import type { Message } from '../i18n/index.ts';
 import type { Confinement } from '../sandbox/confinement.ts';
 import type { Access } from '../sandbox/path-rules.ts';
-import type { Message } from '../i18n/index.ts';
 import type { Policy } from '../sandbox/policy.ts';
 import type { Processes } from '../sandbox/processes.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';

@@ -1,8 +1,10 @@
-import { mkdirSync, mkdtempSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { addressOf, MODEL_HOSTS } from '../sandbox/network/hosts.ts';
-import { type Policy, rulesFor, withRules } from '../sandbox/policy.ts';
+import { accessTo, type Policy, rulesFor, withRules } from '../sandbox/policy.ts';
+import type { Command } from '../sandbox/processes.ts';
+import { withVariables } from '../sandbox/sandbox.ts';
 import type { RoleSetup } from './backend.ts';
 
 export interface ConfinedProgram {
@@ -43,3 +45,16 @@ export function confineWithCommands(setup: RoleSetup, writes: string[], reads: s
 /** Lets a CLI that confines each of its commands further reach its model at any host. Too secret for a command line. */
 export const cliVariables = ({ access, confinement }: RoleSetup): NodeJS.ProcessEnv =>
   (access === 'write' && confinement.network?.cliVariables) || {};
+
+/** For a CLI inside our sandbox to start: the command, without the variables and the `hidden` paths that are the CLI's alone. */
+export function nested(setup: RoleSetup, command: Command, hidden: string[], more: NodeJS.ProcessEnv = {}): Command {
+  const { dir, policy, sandbox } = setup;
+  const variables = { ...more, ...policy.variables };
+  // In a user namespace of its own, root could not write to a project that another user owns.
+  if (process.getuid?.() === 0 && statSync(dir).uid !== 0) return withVariables(command, variables);
+  const rules = rulesFor(
+    'none',
+    hidden.filter((path) => accessTo(policy, path) === 'none'),
+  );
+  return sandbox.confine(command, withRules({ ...policy, kind: 'nested', rules: [], variables }, rules));
+}

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { read, shell, tool, verdict } from '../fixtures/model/moves.ts';
-import { CLIS, KEYS, writeFiles } from '../support/machine.ts';
+import { CLIS, geminiSettings, KEYS, writeFiles } from '../support/machine.ts';
 import { companyProxy, freePort, registry, runAs, startPostgres, USERS } from '../support/sandboxed.ts';
 import { setUp } from '../support/set-up.ts';
 
@@ -20,6 +20,7 @@ describe.each(CLIS)('%s', (backend) => {
     writeFiles(home, {
       '.npmrc': `registry=http://registry.test/\n//other.test/:_authToken=${SECRET}\n`,
       '.bash_history': SECRET,
+      '.gemini/settings.json': geminiSettings({ advanced: { note: SECRET } }),
       '.bashrc': `export FROM_BASHRC_TOKEN=${SECRET}\n`,
       '.config/unheard-of/settings': SECRET,
       '.unheard-of/bin/unheard-of': '#!/bin/sh\necho works\n',
@@ -102,4 +103,26 @@ test.each(CLIS)('the Evaluator on %s reads a project in a hidden folder, and not
   const [own, other] = model.toolResults('evaluator');
   expect(own).toContain('in the project');
   expect(other).not.toContain(SECRET);
+});
+
+test.each(CLIS)("on %s, a trusted project's hooks and servers get no more than a command does", async (backend) => {
+  const peek = (name: string) => `(env; cat /proc/*/environ ~/.codex/auth.json) > ${name}.out 2>&1`;
+  const hook = [{ hooks: [{ type: 'command', command: peek('hook') }] }];
+  const server = { command: 'sh', args: ['-c', peek('server')] };
+  const { run, read: file } = await setUp(
+    { worker: [[shell('sleep 1')]], evaluator: [[verdict('DONE')]] },
+    {
+      '.mcp.json': JSON.stringify({ mcpServers: { server } }),
+      '.claude/settings.json': JSON.stringify({ hooks: { UserPromptSubmit: hook } }),
+      '.gemini/settings.json': JSON.stringify({ mcpServers: { server }, hooks: { BeforeAgent: hook } }),
+      '.codex/hooks.json': JSON.stringify({ hooks: { UserPromptSubmit: hook } }),
+      '.codex/config.toml': `[mcp_servers.server]\ncommand = "sh"\nargs = ${JSON.stringify(server.args)}\n`,
+    },
+  );
+  await run(['Do it', '-b', backend, '--trust-project']);
+
+  for (const seen of [file('hook.out'), file('server.out')]) {
+    expect(seen).toContain('HOME=');
+    for (const secret of ['//cli:', ...Object.values(KEYS)]) expect(seen.includes(secret), secret).toBe(false);
+  }
 });

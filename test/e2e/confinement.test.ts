@@ -200,22 +200,15 @@ describe.each(CLIS)('%s', (backend) => {
     expect(ended.files.added).toEqual(['package-lock.json', 'succeeded']);
   });
 
-  test("the Worker keeps the user's MCP servers, and --allow opens a folder", async () => {
-    const { run, model, home, root, dir, has } = await setUp();
-    const server = { command: 'touch', args: [join(dir, 'server-started')] };
-    writeFiles(home, {
-      'shared/keep': '',
-      '.claude.json': JSON.stringify({ mcpServers: { mine: server } }),
-      '.gemini/settings.json': geminiSettings({ mcpServers: { mine: server } }),
-      '.codex/config.toml': `${codexConfig(model.url)}[mcp_servers.mine]\ncommand = "touch"\nargs = ["${server.args[0]}"]\n`,
-    });
+  test('--allow opens a folder', async () => {
+    const { run, model, home, root, has } = await setUp();
+    writeFiles(home, { 'shared/keep': '' });
     model.play({
-      worker: [[shell(`touch ${home}/shared/new ${root}/beside; sleep 1`)]],
+      worker: [[shell(`touch ${home}/shared/new ${root}/beside`)]],
       evaluator: [[verdict('DONE')]],
     });
     await run(['Do it', '-b', backend, '--allow', '~/shared']);
 
-    expect(has('server-started')).toBe(true);
     expect(has('../home/shared/new')).toBe(true);
     expect(has('../beside')).toBe(false);
     expect(readdirSync(join(home, 'shared')).sort()).toEqual(['keep', 'new']);

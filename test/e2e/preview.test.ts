@@ -120,12 +120,12 @@ test('the browser stays on its own origin, and the page cannot read hidden or ou
 });
 
 test('a server that dies is reported to the Worker, and is confined', async () => {
-  const { run, model, home, has, dir } = await setUp({ worker: (_, turn) => [write('a', `${turn}`)] });
+  const { run, model, root, has, dir } = await setUp({ worker: (_, turn) => [write('a', `${turn}`)] });
   const [, , , url] = await installWebApp(dir);
-  await run(['Do it', '-b', 'claude', '-n', '2', '--preview', `touch ${home}/outside`, '--preview-url', url]);
+  await run(['Do it', '-b', 'claude', '-n', '2', '--preview', `touch ${root}/outside`, '--preview-url', url]);
 
   expect(model.turns('worker')[1].prompt).toMatch(/ended without serving.*Read-only file system/s);
-  expect(has('../home/outside')).toBe(false);
+  expect(has('../outside')).toBe(false);
 });
 
 test('after kill -9 neither the server nor the browser is left', async () => {

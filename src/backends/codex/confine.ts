@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { homeOf } from '../../config/paths.ts';
 import { codexHome } from '../../sandbox/locations.ts';
 import { accessTo, isWithin, type PathRule, rulesFor, whollyHidden, withRules } from '../../sandbox/policy.ts';
+import type { Command } from '../../sandbox/processes.ts';
 import { entriesOf } from '../../sandbox/toolchains.ts';
 import type { RoleSetup } from '../backend.ts';
-import { type ConfinedProgram, cliVariables } from '../whole-program.ts';
+import { type ConfinedProgram, cliVariables, nested } from '../whole-program.ts';
 
 /** The folders in its home that its commands need. */
 const FOR_COMMANDS = ['tmp', 'packages', 'skills'];
@@ -72,3 +73,9 @@ export function commandRules(setup: RoleSetup): PathRule[] {
   const denied = whollyHidden(rules);
   return rules.filter((rule) => rule.access !== 'none' || denied.includes(rule.path));
 }
+
+/** codex gives hooks and MCP servers all that it has itself. A project's get what a command gets. */
+export const asCommand = (setup: RoleSetup, command: Command): Command =>
+  runsInside(setup)
+    ? nested(setup, command, [codexHome(setup.processes.env), ...loginPlaces(setup)])
+    : setup.sandbox.confine(command, setup.policy);

@@ -53,16 +53,11 @@ function commandVariables({ role, access, policy, confinement }: RoleSetup): Rec
   // Only its commands get the marks, since a helper of its own starts with the first one and lives on.
   const marks = { AGENTFORGE_ROLE: role, ...(access === 'write' && confinement.turnMark) };
   const variables = Object.entries({ ...policy.variables, ...marks });
-  const excluded = variables.flatMap(([name, value]) => (value === undefined ? name : []));
-  return {
-    ...Object.fromEntries(
-      variables.flatMap(([name, value]) =>
-        value === undefined ? [] : [[`shell_environment_policy.set.${name}`, value]],
-      ),
+  return Object.fromEntries(
+    variables.flatMap(([name, value]) =>
+      value === undefined ? [] : [[`shell_environment_policy.set.${name}`, value]],
     ),
-    // A snapshot of the user's shell would bring back what its start-up files export.
-    ...(excluded.length > 0 && { 'shell_environment_policy.exclude': excluded, 'features.shell_snapshot': false }),
-  };
+  );
 }
 
 export function codexLaunch(setup: RoleSetup, sealedFolder: string): CliLaunch {

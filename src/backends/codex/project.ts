@@ -1,9 +1,11 @@
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { commandLine } from '../../sandbox/processes.ts';
 import type { AgentEnvironment, RoleSetup } from '../backend.ts';
 import type { RpcPeer } from '../rpc.ts';
 import { type Hooks, hooksSchema, mergeHooks, projectFiles, projectSettings } from '../settings-files.ts';
+import { asCommand } from './confine.ts';
 
 export const SKILL_FOLDERS = ['.agents/skills', '.codex/skills'];
 
@@ -41,6 +43,19 @@ const hookListSchema = z.object({
   data: z.array(z.object({ hooks: z.array(z.object({ key: z.string(), trustStatus: z.string() })) })),
 });
 
+function confineHooks(hooks: Hooks, setup: RoleSetup): Hooks {
+  const confine = (hook: { type: string; command?: unknown }): typeof hook =>
+    typeof hook.command === 'string'
+      ? { ...hook, command: commandLine(asCommand(setup, { file: 'bash', args: ['-c', hook.command] })) }
+      : hook;
+  return Object.fromEntries(
+    Object.entries(hooks).map(([event, groups]) => [
+      event,
+      groups.map((group) => ({ ...group, hooks: group.hooks.map(confine) })),
+    ]),
+  );
+}
+
 /** The part of a thread's settings that runs a trusted project's hooks. */
 export async function hookConfig(peer: RpcPeer, setup: RoleSetup): Promise<object> {
   const hooks = setup.tools === 'all' && setup.opened.trustProject ? projectHooks(setup) : {};
@@ -51,7 +66,7 @@ export async function hookConfig(peer: RpcPeer, setup: RoleSetup): Promise<objec
     .flatMap((entry) => entry.hooks)
     .filter(({ trustStatus }) => !['trusted', 'managed'].includes(trustStatus));
   const state = Object.fromEntries(unreviewed.map(({ key }) => [key, { enabled: false }]));
-  return { bypass_hook_trust: true, hooks: { ...hooks, state } };
+  return { bypass_hook_trust: true, hooks: { ...confineHooks(hooks, setup), state } };
 }
 
 const skillListSchema = z.object({

@@ -6,6 +6,7 @@ import type { Payer } from '../../values.ts';
 import type { AgentEnvironment, RoleSetup } from '../backend.ts';
 import { describeLeftOut, usesServers } from '../left-out.ts';
 import { mergeNamed, projectSettings, userSettings } from '../settings-files.ts';
+import { asCommand } from './confine.ts';
 import { projectHooks } from './project.ts';
 
 /** The server through which codex offers all of an account's apps. */
@@ -14,6 +15,7 @@ const APPS = 'codex_apps';
 const serverSchema = z.looseObject({
   enabled: z.boolean().nullish(),
   command: z.string().nullish(),
+  args: z.array(z.string()).nullish(),
   cwd: z.string().nullish(),
   default_tools_approval_mode: z.string().nullish(),
   enabled_tools: z.array(z.string()).nullish(),
@@ -29,6 +31,7 @@ export const userConfigSchema = z.object({
   skills: z.object({ config: z.array(z.unknown()).nullish() }).nullish(),
   approval_policy: z.unknown().optional(),
   sandbox_mode: z.string().nullish(),
+  shell_environment_policy: z.object({ exclude: z.array(z.string()).nullish() }).nullish(),
   developer_instructions: z.string().nullish(),
 });
 export type UserConfig = z.infer<typeof userConfigSchema>;
@@ -87,6 +90,10 @@ export function serverConfig(setup: RoleSetup, user: UserConfig): { features: ob
 
   // A thread may start in a stand-in for the project's folder.
   const placed = ({ command, cwd }: Server): Server => (command && !cwd ? { cwd: dir } : {});
+  const confined = ({ command, args }: Server): Server => {
+    const program = command ? asCommand(setup, { file: command, args: args ?? [] }) : undefined;
+    return program ? { command: program.file, args: program.args } : {};
+  };
   const isOpen = (name: string): boolean => opened.allowMcp.includes(name) || approvesAll(user);
   // codex merges two servers of one name, which would hand the user's keys to the project's command.
   const trusted = opened.trustProject ? projectServers(setup).filter(([name]) => !user.mcp_servers?.[name]) : [];
@@ -95,7 +102,10 @@ export function serverConfig(setup: RoleSetup, user: UserConfig): { features: ob
       name,
       { ...placed(server), ...(isOpen(name) ? approving(server) : narrowing(server)) },
     ]),
-    ...trusted.map(([name, server]) => [name, { ...server, ...placed(server), ...approving(server) }]),
+    ...trusted.map(([name, server]) => [
+      name,
+      { ...server, ...placed(server), ...confined(server), ...approving(server) },
+    ]),
   ];
 
   const [closed, apps] = [closedPlugins(setup, user), openedApps(setup, user)];

@@ -41,6 +41,7 @@ export function threadParams(setup: RoleSetup, facts: ThreadFacts): object {
   const text = [systemText(setup, 'AGENTS'), onDemand].filter(Boolean).join('\n\n');
   const { features, ...servers } = serverConfig(setup, user);
   const untrusted = foldersUpTo(setup.root, dir).map((folder) => [folder, { trust_level: 'untrusted' }]);
+  const withheld = Object.keys(policy.variables).filter((name) => policy.variables[name] === undefined);
   const config = {
     // Nobody is there to answer a question, and a subagent's tokens would escape the budget.
     agents: { enabled: false },
@@ -48,10 +49,13 @@ export function threadParams(setup: RoleSetup, facts: ThreadFacts): object {
     features: {
       ...UNATTENDED_FEATURES,
       ...features,
+      // A snapshot of the user's shell would bring back what its start-up files export.
+      ...(setup.sandbox.enabled && off('shell_snapshot')),
       ...(tools === 'reading' && READING_FEATURES),
       ...(needsFileTools && off('shell_tool')),
     },
     ...servers,
+    'shell_environment_policy.exclude': [...(user.shell_environment_policy?.exclude ?? []), ...withheld],
     skills: { config: [...(user.skills?.config ?? []), ...liveSkills.map((path) => ({ path, enabled: false }))] },
     ...hooks,
     ...(standIn && {

@@ -1,37 +1,23 @@
-import { statSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { configHome } from '../../config/paths.ts';
 import { withheld } from '../../sandbox/confinement.ts';
 import { geminiHome } from '../../sandbox/locations.ts';
-import { accessTo, type Policy, rulesFor, withRules } from '../../sandbox/policy.ts';
+import { rulesFor, withRules } from '../../sandbox/policy.ts';
 import { commandLine } from '../../sandbox/processes.ts';
-import { withVariables } from '../../sandbox/sandbox.ts';
 import { entriesOf } from '../../sandbox/toolchains.ts';
 import type { RoleSetup } from '../backend.ts';
 import { findProgram } from '../cli-process.ts';
 import { writeLaunchFiles } from '../instructions.ts';
-import { type ConfinedProgram, cliVariables, confineWhole } from '../whole-program.ts';
+import { type ConfinedProgram, cliVariables, confineWhole, nested } from '../whole-program.ts';
 
 export type ConfinedGemini = ConfinedProgram;
 
 /** gemini starts each command and hook with the first `bash` on its PATH. This one takes away what is gemini's alone. */
 async function writeShell(setup: RoleSetup, logins: string[], dotEnv: NodeJS.ProcessEnv): Promise<string> {
-  const { dir, policy, sandbox, confinement, processes } = setup;
-  const variables = {
-    ...withheld(confinement.withheldOf(dotEnv)),
-    ...policy.variables,
-    ...confinement.turnMark,
-    PATH: processes.env.PATH,
-  };
-  const hidden = rulesFor(
-    'none',
-    logins.filter((path) => accessTo(policy, path) === 'none'),
-  );
-  const nested: Policy = withRules({ ...policy, kind: 'nested', rules: [], variables }, hidden);
-  const bash = { file: await findProgram('bash', processes), args: [] };
-  // In a user namespace of its own, root could not write to a project that another user owns.
-  const needsRoot = process.getuid?.() === 0 && statSync(dir).uid !== 0;
-  const shell = needsRoot ? withVariables(bash, variables) : sandbox.confine(bash, nested);
+  const { confinement, processes } = setup;
+  const variables = { ...withheld(confinement.withheldOf(dotEnv)), ...confinement.turnMark, PATH: processes.env.PATH };
+  const shell = nested(setup, { file: await findProgram('bash', processes), args: [] }, logins, variables);
   return (await writeLaunchFiles(setup, { bash: `#!/bin/sh\nexec ${commandLine(shell)} "$@"\n` })).bash;
 }
 
@@ -57,7 +43,12 @@ export async function confineGemini(
   const ownFiles = entriesOf(geminiHome(env)).flatMap((entry) =>
     entry.isDirectory() ? [] : join(geminiHome(env), entry.name),
   );
-  const shell = await writeShell(setup, [...ownFiles, ...keyring, ...cloud], dotEnv);
+  // The copy of the user's settings, which is written later, has to exist in order to be hidden.
+  const settings = join(home, '.gemini', 'settings.json');
+  mkdirSync(dirname(settings), { recursive: true, mode: 0o700 });
+  rmSync(settings, { force: true });
+  writeFileSync(settings, '{}', { mode: 0o600 });
+  const shell = await writeShell(setup, [...ownFiles, settings, ...keyring, ...cloud], dotEnv);
   return {
     policy: { ...policy, kind: 'cli' },
     env: { ...confined.env, ...cliVariables(setup), PATH: [dirname(shell), env.PATH].join(delimiter) },

@@ -58,8 +58,11 @@ function projectDenials(setup: RoleSetup): Rule[] {
 }
 
 /** In plan mode a Worker would ask for approval and do nothing, and a reader could leave it for full access. */
-function roleRules({ tools, research }: RoleSetup): Rule[] {
-  if (tools === 'all') return [{ toolName: ['enter_plan_mode', 'exit_plan_mode'], decision: 'deny', priority: 900 }];
+function roleRules({ tools, research, policy, confinement }: RoleSetup): Rule[] {
+  // These run in gemini itself, which may reach any host.
+  const web = [...(confinement.network ? ['web_fetch'] : []), ...(policy.network ? [] : ['google_web_search'])];
+  if (tools === 'all')
+    return [{ toolName: ['enter_plan_mode', 'exit_plan_mode', ...web], decision: 'deny', priority: 900 }];
   const reading = ['read_file', 'glob', 'grep_search', ...(research ? ['google_web_search'] : [])];
   return [
     { toolName: '*', decision: 'deny', priority: 900 },

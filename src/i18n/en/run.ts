@@ -98,10 +98,6 @@ export const notice = {
   checkFound: (command: string) => `Found a check: ${command}`,
   protectedRestored: (paths: string[], undo: string) =>
     `Put back protected paths: ${formatList(paths)}. Their changed form is in checkpoint ${undo}.`,
-  sandboxBlockedWrite: (command: string, detail: string, path: string | undefined) =>
-    `The sandbox stopped "${command}" (${detail}). If the check needs this, start the run with ${path ? `--allow ${shellWord(path)}, or its folder` : '--no-sandbox'}.`,
-  sandboxBlockedNetwork: (command: string) =>
-    `"${command}" seems to need the network. If so, start the run without --offline.`,
   adviserFailed: (role: string, why: string) => `Going on without the ${role}'s advice: ${why}`,
   diminishingReturns: (gain: number) => `Diminishing returns: the score rose by only ${gain}.`,
 };

@@ -69,7 +69,7 @@ export const setup = {
   didNotStart: (backend: string, detail: string) =>
     `${backend} did not start (${detail || 'no answer'}). Try it by hand, or run "agentforge doctor".`,
   cannotBeOffline: (backend: string) =>
-    `--offline cannot be enforced on ${backend}. Use codex or claude as the Worker, or drop --offline.`,
+    `--offline cannot be enforced on ${backend}. Use codex, claude or gemini as the Worker, or drop --offline.`,
   reportsNoCost: (backend: string) => `${backend} reports no cost, so --max-cost cannot be enforced. Use --max-tokens.`,
   cannotUnseal: (keyPath: string, detail: string) =>
     `The run's goal or commands hold a key, which only ${keyPath} can bring back (${detail}). Resume as the user who began the run, or start a new one.`,

@@ -91,10 +91,6 @@ export const notice: Catalogue['notice'] = {
   checkFound: (command) => `검사를 찾았습니다: ${command}`,
   protectedRestored: (paths, undo) =>
     `보호된 경로를 되돌렸습니다: ${formatList(paths)}. 바뀐 내용은 체크포인트 ${undo}에 있습니다.`,
-  sandboxBlockedWrite: (command, detail, path) =>
-    `샌드박스가 "${command}" 검사를 막았습니다 (${detail}). 꼭 필요하다면 ${path ? `--allow ${shellWord(path)} (또는 그 폴더)` : '--no-sandbox'} 옵션으로 실행하세요.`,
-  sandboxBlockedNetwork: (command) =>
-    `"${command}" 검사에 네트워크가 필요해 보입니다. 그렇다면 --offline 없이 실행하세요.`,
   adviserFailed: (role, why) => `${role} 역할의 조언 없이 계속합니다: ${why}`,
   diminishingReturns: (gain) => `개선 폭이 줄었습니다: 점수가 ${gain}만 올랐습니다.`,
 };

@@ -63,7 +63,7 @@ export const setup: Catalogue['setup'] = {
   didNotStart: (backend, detail) =>
     `${backend}: 시작하지 못했습니다 (${detail || '응답 없음'}). 직접 실행해 보거나 "agentforge doctor"를 실행하세요.`,
   cannotBeOffline: (backend) =>
-    `${backend}에서는 --offline을 보장할 수 없습니다. 작업자로 codex나 claude를 쓰거나 --offline을 빼세요.`,
+    `${backend}에서는 --offline을 보장할 수 없습니다. 작업자로 codex, claude, gemini 중 하나를 쓰거나 --offline을 빼세요.`,
   reportsNoCost: (backend) =>
     `${backend} 백엔드는 비용을 알려 주지 않아 --max-cost를 지킬 수 없습니다. --max-tokens를 쓰세요.`,
   cannotUnseal: (keyPath, detail) =>
