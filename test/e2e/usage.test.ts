@@ -24,7 +24,7 @@ test.each([
   [['Do it', '--allow', 'nowhere'], 'does not exist'],
   [['Do it', '--check', 'true', '--no-check'], 'cannot be used together'],
   [['Do it', '--offline', '--no-sandbox'], 'cannot be used together'],
-  [['Do it', '--offline', '-b', 'opencode'], '--offline cannot be enforced on gemini'],
+  [['Do it', '--offline', '-b', 'opencode'], '--offline cannot be enforced on opencode'],
   [
     ['Do it', '--max-cost', '1', '-b', 'claude', '--eval-backend', 'codex'],
     'codex reports no cost, so --max-cost cannot be enforced. Use --max-tokens',

@@ -31,8 +31,9 @@ function readDotEnv(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 }
 
 async function preparePlaces(setup: RoleSetup, onDemand: string): Promise<GeminiPlaces> {
-  const { processes, state, promptFolder, keepsConversation } = setup;
-  const home = keepsConversation ? join(state, 'gemini') : await mkdtemp(join(promptFolder, 'gemini-'));
+  const { processes, state, keepsConversation } = setup;
+  const home = keepsConversation ? join(state, 'gemini') : await mkdtemp(join(state, 'gemini-'));
+  if (!keepsConversation) processes.discardAtEnd(home);
   const dotEnv = readDotEnv(processes.env);
   const usesVertex = payerOf(processes.env) === 'provider';
   return {
