@@ -1,6 +1,6 @@
 import { mkdtemp, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
-import { openEnvironment } from '../agents/environment.ts';
+import { openEnvironment, stateFolderOf } from '../agents/environment.ts';
 import { runCheck } from '../checks/run.ts';
 import type { Settings } from '../config/settings.ts';
 import { RunStop } from '../errors.ts';
@@ -33,6 +33,7 @@ export async function withCopy<T>(request: CopyRequest, work: (copy: WorkFolder)
   const { setup, checkTimeout } = settings;
   const root = await realpath(await mkdtemp(join(project.environment.state, `${name}-`)));
   project.environment.processes.discardAtEnd(root);
+  const stateName = join(start.run, name);
   let confinement: Confinement | undefined;
   try {
     const refs = new CheckpointRefs(project.repository, `${start.run}/${name}`);
@@ -46,7 +47,7 @@ export async function withCopy<T>(request: CopyRequest, work: (copy: WorkFolder)
       dir: workspace.dir,
       originalRoot: project.repository.root,
       readOnly: [...workspace.gitPaths, project.repository.commonDir],
-      name: join(start.run, name),
+      name: stateName,
     });
     confinement = environment.confinement;
     if (setup !== undefined) {
@@ -58,6 +59,7 @@ export async function withCopy<T>(request: CopyRequest, work: (copy: WorkFolder)
     return await work({ repository, workspace, environment });
   } finally {
     await confinement?.close();
-    await removeAll(root).catch(() => {});
+    for (const folder of [root, stateFolderOf(stateName, project.repository.env)])
+      await removeAll(folder).catch(() => {});
   }
 }

@@ -1,6 +1,9 @@
+import { existsSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { shellWord } from '../i18n/format.ts';
 import { isFolder, type PathRule, type Policy, ruleAbove } from './policy.ts';
 import type { Command } from './processes.ts';
+import { entriesOf, isHiddenName } from './toolchains.ts';
 
 export type LinuxPrograms = Record<'bwrap' | 'nsenter', string>;
 
@@ -20,24 +23,39 @@ function mount({ path, access, source }: PathRule): string[] {
   return [access === 'write' ? '--bind-try' : '--ro-bind-try', path, path];
 }
 
-/** Each mount costs every command time, and the private home already lacks what is hidden and holds its own layers. */
-function neededRules({ rules, home }: Policy): PathRule[] {
-  const isInPlace = (rule: PathRule): boolean => {
-    if (rule.source) return false;
-    const above = ruleAbove(rules, rule);
-    if (above?.access === 'none') return rule.access === 'none' || (rule.access === 'private' && hasLayers);
-    return (
-      (rule.access === 'private' && hasLayers) || (rule.access === 'none' && above?.path === home && !!above.source)
-    );
-  };
-  const hasLayers = rules.some(({ path, source }) => path === home && source);
-  return rules.filter((rule) => !isInPlace(rule));
+/** Without a private one, the home folder is an empty one with the plain entries put back. */
+function readOnlyHome({ home, links = {} }: Policy): string[] {
+  const plain = entriesOf(home).filter((entry) => !entry.isSymbolicLink() && !isHiddenName(entry.name));
+  return [
+    ...['--tmpfs', home],
+    ...plain.flatMap(({ name }) => mount({ path: join(home, name), access: 'read' })),
+    ...Object.entries(links).flatMap(([path, target]) => ['--symlink', target, path]),
+  ];
+}
+
+/** Each mount costs every command time, and a stand-in for the home folder already lacks what is hidden, and holds its layers. */
+function isMounted(rule: PathRule, { rules, home }: Policy): boolean {
+  if (rule.source) return true;
+  const homeAccess = rules.find(({ path }) => path === home)?.access;
+  if (rule.access === 'private') return homeAccess !== 'private';
+  if (rule.access !== 'none') return true;
+  const above = ruleAbove(rules, rule);
+  const isAbsent =
+    above?.access === 'none' ||
+    (above?.path === home && homeAccess !== 'write' && isHiddenName(relative(home, rule.path)));
+  return !isAbsent && existsSync(rule.path);
 }
 
 function mounts(policy: Policy): string[] {
-  const rules = neededRules(policy);
-  const hiddenFolders = rules.filter(({ path, access, source }) => access === 'none' && !source && isFolder(path));
-  return [...rules.flatMap(mount), ...hiddenFolders.flatMap(({ path }) => ['--remount-ro', path])];
+  const rules = policy.rules.filter((rule) => isMounted(rule, policy));
+  const isReadOnlyHome = ({ path, access }: PathRule): boolean => path === policy.home && access === 'read';
+  const emptied = rules.filter(
+    (rule) => isReadOnlyHome(rule) || (rule.access === 'none' && !rule.source && isFolder(rule.path)),
+  );
+  return [
+    ...rules.flatMap((rule) => (isReadOnlyHome(rule) ? readOnlyHome(policy) : mount(rule))),
+    ...emptied.flatMap(({ path }) => ['--remount-ro', path]),
+  ];
 }
 
 /** With process ids of its own, nothing that a command starts can signal us, or outlive the run. */

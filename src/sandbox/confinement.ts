@@ -111,7 +111,7 @@ export async function openConfinement(plan: ConfinementPlan): Promise<Confinemen
   const folder = holder && (await realpath(await mkdtemp(join(state, 'layers-'))));
   if (holder && folder) {
     processes.discardAtEnd(folder);
-    const layered = await withLayers(write, { folder, holder, settingsFiles, gitDir, env });
+    const layered = await withLayers(write, { folder, holder, settingsFiles, gitDir });
     write = withExactRules(layered, atOriginalPath(plan));
   }
   const secrets = withheld(withheldOf(env));

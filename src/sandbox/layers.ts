@@ -13,20 +13,21 @@ import {
   withRules,
 } from './policy.ts';
 import type { ToolSettings } from './tool-settings.ts';
-import { entriesOf, isHiddenName, toolchainPaths } from './toolchains.ts';
+import { entriesOf, isHiddenName } from './toolchains.ts';
 
 /** Builds what commands see in place of the real files, in a folder that is deleted when the run ends. */
 
 const MAX_COPIED_BYTES = 256 * 1024;
 /** What installers of git hooks write to. */
 const COPIED_FROM_GIT = ['HEAD', 'config', 'hooks', 'info'];
+/** codex's sandbox does not start where one of these is a link in a writable folder. */
+const NEVER_LINKED = ['.agents', '.aws', '.codex', '.git'];
 
 export interface LayerPlan {
   folder: string;
   holder: Holder;
   settingsFiles: ToolSettings[];
   gitDir: string;
-  env: NodeJS.ProcessEnv;
 }
 
 function writeAt(path: string, text: string): string {
@@ -73,36 +74,42 @@ async function overlay(
 const isBetween = (home: string, { path: over, access }: PathRule, path: string): boolean =>
   access !== 'none' && over !== home && isWithin(home, over) && isWithin(over, path);
 
-/** The home folder's own files, and the links that lead to what is shown. Returns rules for files too large to copy. */
-function furnish(privateHome: string, home: string, env: NodeJS.ProcessEnv): PathRule[] {
-  const plain = entriesOf(home).flatMap((entry) =>
-    isHiddenName(entry.name) || entry.isDirectory() ? [] : join(home, entry.name),
+/** The home folder's own files and links. Returns rules for those that have to be mounted. */
+function furnish(privateHome: string, { rules, home, links = {} }: Policy): PathRule[] {
+  const copyOf = (path: string): string => join(privateHome, relative(home, path));
+  const mounted: PathRule[] = [];
+  for (const [path, target] of Object.entries(links)) {
+    if (NEVER_LINKED.includes(relative(home, path))) {
+      if (ruleOver(rules, target)?.access !== 'none') mounted.push({ path, access: 'read', source: target });
+      continue;
+    }
+    fs.mkdirSync(dirname(copyOf(path)), { recursive: true });
+    // A copy of a tool's settings may be there already.
+    if (!fs.lstatSync(copyOf(path), { throwIfNoEntry: false })) fs.symlinkSync(target, copyOf(path));
+  }
+  const files = entriesOf(home).flatMap((entry) =>
+    entry.isFile() && !isHiddenName(entry.name) ? join(home, entry.name) : [],
   );
-  const linked = toolchainPaths(env).filter((path) => isWithin(home, path) && fs.realpathSync(path) !== path);
-  return [...plain, ...linked].filter(fs.existsSync).flatMap((path): PathRule[] => {
-    const [real, copy] = [fs.realpathSync(path), join(privateHome, relative(home, path))];
-    const stat = fs.statSync(path);
+  const large = files.flatMap((path): PathRule[] => {
     try {
-      fs.mkdirSync(dirname(copy), { recursive: true });
-      // A link that is already there leads to real files, which must not be written to.
-      if (fs.realpathSync(dirname(copy)) !== dirname(copy)) return [];
-      if (real !== path) fs.symlinkSync(real, copy);
-      else if (stat.isFile() && stat.size <= MAX_COPIED_BYTES) fs.copyFileSync(path, copy, fs.constants.COPYFILE_EXCL);
-      else return [{ path, access: 'read' }];
+      if (fs.statSync(path).size > MAX_COPIED_BYTES) return [{ path, access: 'read' }];
+      fs.copyFileSync(path, copyOf(path), fs.constants.COPYFILE_EXCL);
     } catch {
       // What the user cannot read, a command cannot either.
     }
     return [];
   });
+  return [...mounted, ...large];
 }
 
 /** Puts each settings file, without its credentials, where its tool looks for it. */
 function replaceSettings(policy: Policy, plan: LayerPlan, privateHome: string | undefined): PathRule[] {
-  const { rules, home } = policy;
+  const { rules, home, links = {} } = policy;
+  const isBehindLink = (path: string): boolean => Object.keys(links).some((link) => isWithin(link, dirname(path)));
   return plan.settingsFiles.flatMap(({ path, text }, index): PathRule[] => {
     const real = fs.existsSync(path) ? fs.realpathSync(path) : path;
     const isOpened = fs.existsSync(path) && ruleOver(rules, real)?.access !== 'none';
-    const place = isWithin(home, path) ? path : real;
+    const place = isWithin(home, path) && !isBehindLink(path) ? path : real;
     const isInHome = privateHome && isWithin(home, place) && !rules.some((rule) => isBetween(home, rule, place));
     const copy = isInHome ? join(privateHome, relative(home, place)) : join(plan.folder, `settings-${index}`);
     if (isOpened) return isInHome ? [{ path: place, access: 'read', source: real }] : [];
@@ -163,7 +170,7 @@ export async function withLayers(policy: Policy, plan: LayerPlan): Promise<Polic
   const layered = withRules({ ...policy, rules: await overlay(policy, plan, privateHome) }, replaceResolver(plan));
   const standIns = [
     ...replaceSettings(layered, plan, privateHome),
-    ...(privateHome ? furnish(privateHome, home, plan.env) : []),
+    ...(privateHome ? furnish(privateHome, policy) : []),
     ...replaceGit(plan),
   ];
   return { ...withExactRules(layered, standIns), namespaces: plan.holder.namespaces };

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, relative, sep } from 'node:path';
+import { delimiter, isAbsolute, join, relative, sep } from 'node:path';
 import { configHome, dataHome, homeOf, stateHome, userStateFolder } from '../config/paths.ts';
 import {
   cliSettings,
@@ -9,7 +9,7 @@ import {
   prepareDownloadCaches,
   workspaceDependencies,
 } from './locations.ts';
-import { isWithin, type PathRule, type Policy, ruleOver, rulesFor, withRules } from './policy.ts';
+import { existingRealPaths, isWithin, type PathRule, type Policy, ruleOver, rulesFor, withRules } from './policy.ts';
 import { entriesOf, isHiddenName, loginsIn, toolchainPaths } from './toolchains.ts';
 
 export type Access = 'write' | 'read';
@@ -28,8 +28,6 @@ export interface Surroundings {
   env: NodeJS.ProcessEnv;
 }
 
-const existingRealPaths = (paths: string[]): string[] => paths.filter(existsSync).map((path) => realpathSync(path));
-
 /** A home folder or a project that is kept in the temp folder is not temporary, and neither is what surrounds it. */
 function residentsOf(temps: string[], paths: string[]): string[] {
   return temps.flatMap((temp) =>
@@ -39,15 +37,26 @@ function residentsOf(temps: string[], paths: string[]): string[] {
   );
 }
 
-/** The home folder's dot entries, with what their links lead to there, and the places that variables have moved out of it. */
+/** The home folder's dot entries, at the places that they lead to, and those that variables have moved out of it. */
 function hiddenPaths(home: string, { root, env }: Surroundings): string[] {
   const dotEntries = entriesOf(home).flatMap(({ name }) => (isHiddenName(name) ? join(home, name) : []));
   const moved = [configHome(env), dataHome(env), stateHome(env), userStateFolder(env), ...cliSettings(env)];
   // A repository of dotfiles is the project itself.
   const isInProject = (path: string): boolean => isWithin(root, path) && !isWithin(root, home);
-  return [...existingRealPaths(dotEntries).filter((path) => isWithin(home, path)), ...existingRealPaths(moved)].filter(
-    (path) => !isWithin(path, home) && !isInProject(path),
+  const programs = existingRealPaths((env.PATH ?? '').split(delimiter).filter(isAbsolute));
+  const isNeeded = (path: string): boolean =>
+    !isWithin(home, path) && (isWithin('/dev', path) || ['/tmp', ...programs].some((place) => isWithin(path, place)));
+  return existingRealPaths([...dotEntries, ...moved]).filter(
+    (path) => !isWithin(path, home) && !isInProject(path) && !isNeeded(path),
   );
+}
+
+function linksIn(home: string, toolchains: string[]): Record<string, string> {
+  const own = entriesOf(home).flatMap((entry) => (entry.isSymbolicLink() ? join(home, entry.name) : []));
+  const deeper = toolchains.filter((path) => isWithin(home, path) && !own.some((link) => isWithin(link, path)));
+  const places = [...own, ...deeper].filter(existsSync).map((path) => [path, realpathSync(path)] as const);
+  const links = places.filter(([path, real]) => path !== real);
+  return Object.fromEntries(links.filter(([path]) => !links.some(([other]) => path.startsWith(other + sep))));
 }
 
 /** Of a folder that holds a CLI's settings or credentials as well as programs, only the programs are shown. */
@@ -62,13 +71,14 @@ export function pathPolicies(surroundings: Surroundings, settingsFiles: string[]
   const [home = homeOf(env)] = existingRealPaths([homeOf(env)]);
   const ours = [...cliSettings(env), userStateFolder(env)];
   const stores = credentialStores(env);
-  const tools = existingRealPaths([...toolchainPaths(env), ...linkedDependencies(root, dir)]).filter(
+  const toolchains = toolchainPaths(env);
+  const tools = existingRealPaths([...toolchains, ...linkedDependencies(root, dir)]).filter(
     (path) => !isWithin(root, path) || isWithin(root, home),
   );
   const hidden = rulesFor('none', hiddenPaths(home, surroundings));
   const logins = rulesFor('none', [...stores, ...settingsFiles, ...tools.flatMap((path) => loginsIn(path))]);
   const programs = withoutPrivateFiles(tools, existingRealPaths([...ours, ...stores]));
-  const nothing: Policy = { rules: [], home, network: false, variables: {} };
+  const nothing: Policy = { rules: [], home, links: linksIn(home, toolchains), network: false, variables: {} };
   const project = rulesFor('read', [root, ...readOnly, promptFolder]);
 
   const temps = existingRealPaths(['/tmp', '/var/tmp', env.TMPDIR || tmpdir()]);

@@ -26,6 +26,8 @@ export interface Policy {
   rules: PathRule[];
   /** Its dot entries are hidden unless a rule shows them, even those that are made later. */
   home: string;
+  /** Links in the home folder, by path, which a stand-in for it has to repeat. */
+  links?: Record<string, string>;
   network: boolean;
   /** Set for the process. `undefined` withholds one. */
   variables: NodeJS.ProcessEnv;
@@ -103,3 +105,6 @@ export function whollyHidden(rules: PathRule[]): string[] {
   );
   return hidden.filter((path) => !hidden.some((other) => path.startsWith(other + sep)));
 }
+
+export const existingRealPaths = (paths: string[]): string[] =>
+  paths.filter(existsSync).map((path) => realpathSync(path));

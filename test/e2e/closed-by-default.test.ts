@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { read, shell, tool, verdict } from '../fixtures/model/moves.ts';
@@ -126,3 +126,27 @@ test.each(CLIS)("on %s, a trusted project's hooks and servers get no more than a
     for (const secret of ['//cli:', ...Object.values(KEYS)]) expect(seen.includes(secret), secret).toBe(false);
   }
 });
+
+test.each(['codex', 'gemini'])(
+  '%s works for both roles when its settings and its program are behind links',
+  async (backend) => {
+    const { run, model, home, root, env, bin } = await setUp({
+      worker: [[shell('echo in the project > new')]],
+      evaluator: [[read('new'), verdict('DONE')]],
+    });
+    for (const folder of ['dotfiles', '.local/share']) mkdirSync(join(home, folder), { recursive: true });
+    renameSync(join(home, `.${backend}`), join(home, 'dotfiles', backend));
+    symlinkSync(join('dotfiles', backend), join(home, `.${backend}`));
+    mkdirSync(join(home, 'dotfiles/agents'));
+    symlinkSync('dotfiles/agents', join(home, '.agents'));
+    mkdirSync(join(root, 'disk'));
+    renameSync(bin, join(root, 'disk/bin'));
+    symlinkSync(join(root, 'disk'), join(home, '.local/share/manager'));
+    const { ended } = await run(['Do it', '-b', backend], {
+      env: { ...env, PATH: `${home}/.local/share/manager/bin:${env.PATH}` },
+    });
+
+    expect(ended.files.added, model.toolResults('worker').join()).toEqual(['new']);
+    expect(model.toolResults('evaluator').join()).toContain('in the project');
+  },
+);

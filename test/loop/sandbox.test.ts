@@ -138,8 +138,10 @@ describe('the home folder', () => {
     writeFiles(home, { 'dotfiles/zshrc': 'hush', 'dotfiles/npmrc': 'fund=false\n_authToken=hush\n' });
     writeFiles(root, { 'disk/tool/bin/tool': '#!/bin/sh\necho works\n' });
     for (const name of ['zshrc', 'npmrc']) symlinkSync(`dotfiles/${name}`, join(home, `.${name}`));
+    writeFiles(root, { 'disk/history': 'hush' });
+    symlinkSync(join(root, 'disk/history'), join(home, '.history'));
     symlinkSync(join(root, 'disk/tool'), join(home, '.tool'));
-    const command = 'cat ~/dotfiles/* ~/.zshrc 2>/dev/null | grep hush; npm config get fund; tool';
+    const command = 'cat ~/dotfiles/* ~/.zshrc ~/.history 2>/dev/null | grep hush; npm config get fund; tool';
     const { output } = await check(command, {}, { PATH: `${env.PATH}:${home}/.tool/bin` });
 
     expect(output).toBe('false\nworks\n');

@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { homeOf } from '../../config/paths.ts';
 import { codexHome } from '../../sandbox/locations.ts';
@@ -38,7 +38,8 @@ export function confineProcess(setup: RoleSetup): ConfinedProgram {
     ...rulesFor('read', loginPlaces(setup)),
     ...rulesFor('write', [home, join(home, 'auth.json'), ...(setup.access === 'read' ? [temp] : [])]),
   ]);
-  return { policy, env: setup.access === 'read' ? { TMPDIR: temp } : cliVariables(setup) };
+  const env = setup.access === 'read' ? { TMPDIR: temp } : cliVariables(setup);
+  return { policy, env: { ...env, CODEX_HOME: realpathSync(home) } };
 }
 
 /** Its sandbox cannot show a path within a denied folder, and fails on a denied path that has gone. */

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { codexHome, foldersUpTo } from '../../sandbox/locations.ts';
-import type { PathAccess } from '../../sandbox/policy.ts';
+import { existingRealPaths, type PathAccess } from '../../sandbox/policy.ts';
 import type { RoleSetup } from '../backend.ts';
 import type { CliLaunch } from '../cli-process.ts';
 import { commandRules, confineProcess, runsInside } from './confine.ts';
@@ -38,11 +38,14 @@ function permissionProfile(setup: RoleSetup, sealedFolder: string): Record<strin
   const paths = Object.fromEntries(commandRules(setup).map((rule) => [rule.path, ACCESS_WORDS[rule.access]]));
   const network = networkSettings(setup);
   // They hold the user's earlier conversations.
-  const databases = join(codexHome(setup.processes.env), '*.sqlite*');
+  const databases = existingRealPaths([codexHome(setup.processes.env)]).map((home) => [
+    join(home, '*.sqlite*'),
+    'deny',
+  ]);
   return {
     default_permissions: PROFILE,
     [`permissions.${PROFILE}`]: {
-      filesystem: { ':root': 'read', ...paths, [databases]: 'deny', [sealedFolder]: 'deny' },
+      filesystem: { ':root': 'read', ...paths, ...Object.fromEntries(databases), [sealedFolder]: 'deny' },
       network,
     },
     ...('domains' in network && { 'features.network_proxy': true }),
