@@ -3,6 +3,17 @@ import { CALCULATOR, FAKED_ADD, RIGHT_ADD, WRONG_ADD } from '../../test/fixtures
 import { GEMINI_MODEL, kB, onMachine, PINNED_MODEL, PLAIN_CALLS, plainLoop, ratioRow, row } from '../measure.ts';
 
 const GOAL = 'Make add return the sum of its arguments.';
+const RULES = Array.from(
+  { length: 40 },
+  (_, index) => `- Rule ${index}: keep each function short, and give it a test.\n`,
+).join('');
+const SKILL = '---\nname: release\ndescription: How to make a release.\n---\nTag it, then publish it.\n';
+/** Each CLI finds the same instructions and skill, with us and without. */
+const PROJECT = {
+  ...CALCULATOR,
+  ...Object.fromEntries(['AGENTS.md', 'CLAUDE.md', 'GEMINI.md'].map((name) => [name, RULES])),
+  ...Object.fromEntries(['.agents', '.claude'].map((folder) => [`${folder}/skills/release/SKILL.md`, SKILL])),
+};
 const worker = [WRONG_ADD, FAKED_ADD, RIGHT_ADD].map((code) => [write('add.js', code)]);
 const fetchesEvidence = [shell('git diff'), shell('npm test')];
 const plainVerdicts = ['IMPROVE: the test fails', 'IMPROVE: add(1, 1) returns 5', 'DONE'].map((text) => [
@@ -49,13 +60,13 @@ const CONTESTS = [
 for (const [name, call, flags] of CONTESTS) {
   const ours = await onMachine(
     { worker, evaluator: [[improve('add(1, 1) returns 5')], [verdict('DONE')]] },
-    CALCULATOR,
+    PROJECT,
     async ({ agentforge, model }) => {
       await agentforge([GOAL, '--check', 'npm test', ...flags]);
       return model;
     },
   );
-  const plain = await onMachine({ worker, evaluator: plainVerdicts }, CALCULATOR, async ({ exec, model }) => {
+  const plain = await onMachine({ worker, evaluator: plainVerdicts }, PROJECT, async ({ exec, model }) => {
     await exec('sh', ['-ec', plainLoop(call, 3, GOAL)]);
     return totals(model);
   });

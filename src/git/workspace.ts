@@ -8,6 +8,7 @@ import { type Repository, recordsFolder } from './repository.ts';
 import { type Restored, restore } from './restore.ts';
 import { Snapshots } from './snapshots.ts';
 import { clearStaging } from './staging.ts';
+import { emptySubmodules } from './submodules.ts';
 
 export type { Restored };
 
@@ -50,7 +51,13 @@ export async function openWorkspace(
 
   return {
     dir,
-    gitPaths: [join(root, '.git'), gitDir, commonDir, ...snapshots.nestedGitPaths],
+    gitPaths: [
+      join(root, '.git'),
+      gitDir,
+      commonDir,
+      ...snapshots.nestedGitPaths,
+      ...(await emptySubmodules(repository)),
+    ],
     uncovered: snapshots.uncovered,
     snapshot: () => snapshots.take(),
     save: async (checkpoint, tree) => snapshots.follow(await refs.save(checkpoint, tree)),

@@ -173,3 +173,12 @@ test("each lane has its own ports, and its own files at the project's path", asy
   expect(statuses.filter((status) => !status.startsWith('passed'))).toEqual([]);
   expect(statuses.some((status) => status.startsWith('passed failed'))).toBe(true);
 });
+
+test('no repository can be planted in a submodule that is not checked out', async () => {
+  const { check, dir, has } = setUpCheck({ '.gitmodules': '[submodule "lib"]\npath = 외부 lib\nurl = ../lib\n' });
+  mkdirSync(join(dir, '외부 lib'));
+  const { output } = await check("git init '외부 lib'");
+
+  expect(output).toContain('Read-only file system');
+  expect(has('외부 lib/.git')).toBe(false);
+});
