@@ -120,6 +120,7 @@ export async function executeRun(prepared: PreparedRun, request: RunRequest, opt
   headGuard.close();
   // Nothing may be editing while the final tree is read.
   await assignments.close();
+  environment.confinement.endTurn();
   const text = await finishRun({ ...prepared, state, context }, conclusion);
   options.signal?.removeEventListener('abort', stopOnRequest);
   detach?.();

@@ -48,7 +48,7 @@ export function openLoopContext(parts: LaneParts): LoopContext {
     if (event.type === 'turn.ended' && event.role === 'worker') environment.confinement.endTurn();
     observer.hear(event);
     parts.emit(event);
-    if (event.type === 'tool.ended' && event.role === 'worker') refusals.inToolOutput(event.output);
+    if (event.type === 'tool.ended' && event.role === 'worker') refusals.inToolOutput(event.output, event.failed);
   };
   const noticed = new Set<string>();
   const notify: LoopContext['notify'] = (code, message, subject) => {

@@ -7,7 +7,7 @@ import { sandboxAdvice } from '../sandbox/advice.ts';
 const MAX_NOTICES = 50;
 
 export interface Refusals {
-  inToolOutput(output: string): void;
+  inToolOutput(output: string, failed: boolean): void;
   inFailedCheck(command: string, output: string): void;
 }
 
@@ -30,15 +30,17 @@ export function reportRefusals(
       );
 
   return {
-    inToolOutput(output) {
+    inToolOutput(output, failed) {
       // Source code that the Worker reads is full of variables' names, so none is looked for.
       const found = sandbox.enabled
-        ? sandboxAdvice({ command: '', output, dir, env: { HOME: env.HOME } }, confinement)
+        ? sandboxAdvice({ command: '', failed, output, dir, env: { HOME: env.HOME } }, confinement)
         : [];
       for (const advice of found) tell('sandbox-refused', advice);
     },
     inFailedCheck(command, output) {
-      for (const advice of sandbox.enabled ? sandboxAdvice({ command, output, dir, env }, confinement) : [])
+      for (const advice of sandbox.enabled
+        ? sandboxAdvice({ command, failed: true, output, dir, env }, confinement)
+        : [])
         tell('sandbox-broke-check', (t) => t.sandbox.inCheck(command, advice(t)));
     },
   };
