@@ -32,7 +32,9 @@ test('deepthink: codex, claude and gemini race, and the only one that passes the
       strategist: strategies('multiplying', 'guessing', 'summing', 'dividing'),
       critic: [[json({ drop: [{ number: 2, why: 'It is a guess.' }] })]],
       worker: ({ protocol }) => [
-        shell(`echo damaged > node_modules/dep/index.js; touch ${setup.dir}/trespass; git status --short > /dev/null`),
+        shell('echo damaged > node_modules/dep/index.js; git status --short > /dev/null'),
+        // A loser's write to the project's own path stays in its lane.
+        shell(protocol === 'anthropic' ? 'true' : `touch ${setup.dir}/trespass`),
         write('add.js', protocol === 'anthropic' ? RIGHT_ADD : WRONG_ADD),
       ],
       evaluator: DONE,

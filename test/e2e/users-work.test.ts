@@ -41,7 +41,9 @@ describe.each(CLIS)('on %s', (backend) => {
       'named.txt',
       'slow.txt',
     ]);
-    expect(ended.doubtful).toEqual([...(backend === 'codex' ? ['before-refusal.txt'] : []), 'made-1', 'made-2']);
+    // codex announces a refused command only if it took 150 ms, so that file may be in doubt or not.
+    const doubtful = ended.doubtful.filter((path) => backend !== 'codex' || path !== 'before-refusal.txt');
+    expect(doubtful).toEqual(['made-1', 'made-2']);
   });
 
   test("a file that the user saves after the Worker's commands have ended is the user's", async () => {
