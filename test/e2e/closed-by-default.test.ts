@@ -78,6 +78,7 @@ describe.each(CLIS)('%s', (backend) => {
     expect(file('seen.out')).toContain('LANG=C.UTF-8');
     expect(setup.has('node_modules/tiny/index.js')).toBe(true);
     expect(readdirSync(join(home, '.npm'))).toEqual(['_cacache']);
+    expect(setup.has('outside.out'), model.toolResults('worker').slice(1).join('\n')).toBe(true);
     expect(file('outside.out')).toContain('does not allow connections to outside.test');
     expect(proxy.asked).not.toContain('outside.test');
     expect(notices).toContain('--allow-host outside.test');

@@ -174,7 +174,7 @@ describe.each(CLIS)('%s', (backend) => {
     ]);
     const folder = join(dir, '.git/agentforge/runs', ended.run);
     const stored = readdirSync(folder)
-      .filter((name) => name !== 'running')
+      .filter((name) => !['running', 'agent-files.json'].includes(name))
       .map((name) => readFileSync(join(folder, name), 'utf8'));
 
     expect(stored).toHaveLength(2);

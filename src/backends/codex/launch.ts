@@ -37,11 +37,10 @@ function networkSettings(setup: RoleSetup): Record<string, Toml> {
 function permissionProfile(setup: RoleSetup, sealedFolder: string): Record<string, Toml> {
   const paths = Object.fromEntries(commandRules(setup).map((rule) => [rule.path, ACCESS_WORDS[rule.access]]));
   const network = networkSettings(setup);
-  // They hold the user's earlier conversations.
-  const databases = existingRealPaths([codexHome(setup.processes.env)]).map((home) => [
-    join(home, '*.sqlite*'),
-    'deny',
-  ]);
+  // They hold the user's earlier conversations. A rollback journal is too short-lived to be denied.
+  const databases = existingRealPaths([codexHome(setup.processes.env)]).flatMap((home) =>
+    ['*.sqlite', '*.sqlite-wal'].map((name) => [join(home, name), 'deny']),
+  );
   return {
     default_permissions: PROFILE,
     [`permissions.${PROFILE}`]: {
