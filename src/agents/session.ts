@@ -49,7 +49,8 @@ export class BackendSession {
     watch: TurnWatch,
   ): Promise<string> {
     clearTimeout(this.#warmUp);
-    if (this.setup.access === 'write') await this.setup.confinement.refresh();
+    // It is over long before the model asks for a command.
+    if (this.setup.access === 'write') this.setup.confinement.refresh().catch(() => {});
     const continued = handle === undefined ? undefined : await watch.over(this.#reopen(handle));
     const conversation = continued ?? (await watch.over(this.#takeUnused()));
     const reply = await watch.over(conversation.turn(prompt(!continued), watch.report, images));
