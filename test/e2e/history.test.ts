@@ -136,7 +136,7 @@ test('no export and no JSON holds a raw control character, and JSON loses nothin
   await cli(['export', '-o', 'run.json']);
   expect(read('run.json').trim()).toBe(exported);
   const term = terminal(['export', '--format', 'json']);
-  await term.shows('"images"');
+  await term.exited;
   expect(term.seen.raw.trim()).toBe(exported);
 });
 
