@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
@@ -110,7 +111,9 @@ describe('a file that the user saves during a turn', () => {
 
   test("is the user's while no tool runs, whether it is new, changed or deleted", async () => {
     const { checkpoint, ended } = await checkpointAfter(async (turn) => {
-      turn.sh('echo mine > mine.txt; echo more >> a.txt; rm b.txt');
+      // Not by a shell: while this process is blocked, it could have missed a tool call, and the files would be in doubt.
+      turn.write({ 'mine.txt': 'mine', 'a.txt': 'more' });
+      await rm(`${turn.dir}/b.txt`);
       await delay(400);
       await edit(turn, 'work.txt');
     });
