@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { isRoot } from '../sandbox/bubblewrap.ts';
 import { addressOf, MODEL_HOSTS } from '../sandbox/network/hosts.ts';
 import { accessTo, type Policy, rulesFor, withRules } from '../sandbox/policy.ts';
 import type { Command } from '../sandbox/processes.ts';
@@ -51,7 +52,7 @@ export function nested(setup: RoleSetup, command: Command, hidden: string[], mor
   const { dir, policy, sandbox } = setup;
   const variables = { ...more, ...policy.variables };
   // In a user namespace of its own, root could not write to a project that another user owns.
-  if (process.getuid?.() === 0 && statSync(dir).uid !== 0) return withVariables(command, variables);
+  if (isRoot() && statSync(dir).uid !== 0) return withVariables(command, variables);
   const rules = rulesFor(
     'none',
     hidden.filter((path) => accessTo(policy, path) === 'none'),

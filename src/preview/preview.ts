@@ -5,6 +5,7 @@ import type { Browser } from 'playwright-core';
 import type { Settings } from '../config/settings.ts';
 import { deferred } from '../deferred.ts';
 import { awakeTimer } from '../sandbox/awake.ts';
+import { isRoot } from '../sandbox/bubblewrap.ts';
 import type { Interaction, PageEvidence } from '../values.ts';
 import { launchBrowser, openContext } from './browser.ts';
 import { firstLineOf } from './play.ts';
@@ -81,7 +82,7 @@ export class Preview {
 
   async #liveBrowser(visible: boolean): Promise<Browser> {
     const { sandbox, processes } = this.runner;
-    const sandboxed = sandbox.enabled && process.getuid?.() !== 0;
+    const sandboxed = sandbox.enabled && !isRoot();
     if (this.#browser?.isConnected()) return this.#browser;
     this.#browser = await launchBrowser({
       program: this.settings.browser,

@@ -11,7 +11,7 @@ import { Network } from './network/network.ts';
 import { PROXY_VARIABLES } from './network/outbound.ts';
 import { type Access, pathPolicies, type Surroundings } from './path-rules.ts';
 import { isFolder, type PathRule, type Policy, withExactRules } from './policy.ts';
-import type { Processes } from './processes.ts';
+import { type Processes, sendSignal } from './processes.ts';
 import type { Sandbox } from './sandbox.ts';
 import { toolFiles } from './tool-settings/files.ts';
 import { readToolSettings, type ToolSettings } from './tool-settings.ts';
@@ -56,14 +56,6 @@ function atOriginalPath({ root, dir, originalRoot }: ConfinementPlan): PathRule[
     // The copy borrows its objects from there.
     { path: gitDir, access: 'read', source: isFolder(gitDir) ? gitDir : join(root, '.git') },
   ];
-}
-
-function kill(pid: number): void {
-  try {
-    process.kill(pid, 'SIGKILL');
-  } catch {
-    // Already gone.
-  }
 }
 
 export async function openConfinement(plan: ConfinementPlan): Promise<Confinement> {
@@ -136,7 +128,9 @@ export async function openConfinement(plan: ConfinementPlan): Promise<Confinemen
     settingsFiles,
     withheldOf,
     turnMark: { AGENTFORGE_TURN: mark },
-    endTurn: () => (sandbox.enabled ? processesWith([`AGENTFORGE_TURN=${mark}`]) : []).forEach(kill),
+    endTurn() {
+      if (sandbox.enabled) for (const pid of processesWith([`AGENTFORGE_TURN=${mark}`])) sendSignal(pid, 'SIGKILL');
+    },
     async refresh() {
       if (folder) refreshGitLinks({ folder, gitDir });
       await network?.refresh();

@@ -49,9 +49,10 @@ const DETACHED = {
 /** Windows has no process groups, so there the child alone is signalled. */
 const groupOf = (pid: number): number => (process.platform === 'win32' ? pid : -pid);
 
-function signalGroup(group: number, signal: NodeJS.Signals): void {
+/** A negative id names a process group. */
+export function sendSignal(id: number, signal: NodeJS.Signals): void {
   try {
-    process.kill(group, signal);
+    process.kill(id, signal);
   } catch {
     // Already gone.
   }
@@ -150,7 +151,7 @@ export class Processes {
     this.#brief();
     const exited = exit.then(async (code) => {
       // What it left running could hold its pipes open for ever.
-      signalGroup(group, 'SIGKILL');
+      sendSignal(group, 'SIGKILL');
       await atMost(DRAIN_MS, drained);
       streams.stdout.destroy();
       streams.stderr.destroy();
@@ -160,7 +161,7 @@ export class Processes {
     });
     const stop = async (): Promise<void> => {
       for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
-        if (this.#groups.has(group)) signalGroup(group, signal);
+        if (this.#groups.has(group)) sendSignal(group, signal);
         await atMost(STOP_GRACE_MS, exited);
       }
     };
