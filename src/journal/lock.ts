@@ -31,12 +31,15 @@ function readClaim(path: string): Claim | undefined {
   }
 }
 
-const lockFolder = (gitDir: string): string => join(gitDir, 'agentforge', 'locks');
+function lockFolder(gitDir: string): string {
+  const folder = join(gitDir, 'agentforge', 'locks');
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  return folder;
+}
 
 /** The runs that are working in a repository now. A dead run's claim is removed. */
 export function liveClaims(gitDir: string, except?: string): Claim[] {
   const folder = lockFolder(gitDir);
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
   const paths = readdirSync(folder).flatMap((name) => (name.endsWith('.json') ? join(folder, name) : []));
   return paths.flatMap((path) => {
     const claim = readClaim(path);
@@ -47,21 +50,23 @@ export function liveClaims(gitDir: string, except?: string): Claim[] {
 }
 
 /**
- * Claims a folder, with all above and below it, and returns the release. Each process posts its own claim and then
+ * Claims a folder, with all above and below it, for as long as `work` takes. Each process posts its own claim and then
  * looks for others, so two can never both win, and no stale lock has to be broken.
  */
-export function lockDirectory(gitDir: string, dir: string, run: string): () => void {
+export async function withLock<T>(
+  { gitDir, dir }: { gitDir: string; dir: string },
+  run: string,
+  work: () => Promise<T>,
+): Promise<T> {
   const path = join(lockFolder(gitDir), `${randomUUID()}.json`);
-  mkdirSync(lockFolder(gitDir), { recursive: true, mode: 0o700 });
-  writeFileSync(
-    `${path}.new`,
-    JSON.stringify({ run, dir, pid: process.pid, started: startOf(process.pid) ?? '' } satisfies Claim),
-  );
+  const claim: Claim = { run, dir, pid: process.pid, started: startOf(process.pid) ?? '' };
+  writeFileSync(`${path}.new`, JSON.stringify(claim));
   renameSync(`${path}.new`, path);
-  const release = (): void => rmSync(path, { force: true });
-
-  const rival = liveClaims(gitDir, path).find((claim) => isWithin(claim.dir, dir) || isWithin(dir, claim.dir));
-  if (!rival) return release;
-  release();
-  throw new UsageError((t) => t.setup.alreadyRunning(rival.run, rival.pid, rival.dir));
+  try {
+    const rival = liveClaims(gitDir, path).find((other) => isWithin(other.dir, dir) || isWithin(dir, other.dir));
+    if (rival) throw new UsageError((t) => t.setup.alreadyRunning(rival.run, rival.pid, rival.dir));
+    return await work();
+  } finally {
+    rmSync(path, { force: true });
+  }
 }

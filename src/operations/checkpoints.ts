@@ -3,7 +3,7 @@ import { type Change, diffTree } from '../git/changes.ts';
 import { CheckpointRefs } from '../git/refs.ts';
 import { notRestored } from '../git/restore.ts';
 import { openWorkspace } from '../git/workspace.ts';
-import { lockDirectory } from '../journal/lock.ts';
+import { withLock } from '../journal/lock.ts';
 import { confirmHead } from '../run/head-guard.ts';
 import type { RunReference } from '../run/options.ts';
 import { fold } from '../run/state.ts';
@@ -59,14 +59,8 @@ export async function rollback(reference: RunReference, checkpoint: string): Pro
   await confirmHead(repository, fold(history), reference.acceptHead);
   const refs = new CheckpointRefs(repository, run);
   const tree = entryFor(await refs.list(), checkpoint, run);
-  let unlock: (() => void) | undefined;
-  try {
-    unlock = lockDirectory(repository.gitDir, repository.dir, run);
+  return withLock(repository, run, async () => {
     const workspace = await openWorkspace(repository, refs, ignored);
     return { run, ...(await workspace.restore(tree)), uncovered: [...workspace.uncovered] };
-  } catch (error) {
-    throw notRestored(repository, error);
-  } finally {
-    unlock?.();
-  }
+  }).catch((error: unknown) => Promise.reject(notRestored(repository, error)));
 }

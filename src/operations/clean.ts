@@ -8,7 +8,7 @@ import { CheckpointRefs } from '../git/refs.ts';
 import { removeAll } from '../git/remove.ts';
 import { type Repository, recordsFolder } from '../git/repository.ts';
 import { clearStaging } from '../git/staging.ts';
-import { lockDirectory } from '../journal/lock.ts';
+import { withLock } from '../journal/lock.ts';
 import type { RunReference } from '../run/options.ts';
 import { isDraftRepository } from './drafts.ts';
 import { locateRun, type StoredRun, storedRuns } from './find-run.ts';
@@ -47,23 +47,18 @@ async function drop({ repository, store, run }: StoredRun): Promise<number> {
 }
 
 async function dropFrom(repository: Repository, runs: StoredRun[]): Promise<number> {
-  const unlock = lockDirectory(repository.gitDir, repository.dir, 'clean');
-  try {
-    // It lists the temporary files of a rollback that was killed.
-    await clearStaging(repository);
-    let freed = 0;
-    for (const stored of runs) freed += await drop(stored);
-    const ids = runs.map(({ run }) => run);
-    if (ids.some((run) => isDraftRepository(repository.root, run))) return freed;
-    const reclaimed = await reclaimSpace(repository, ids).catch((error: unknown) => {
-      throw error instanceof UsageError
-        ? error
-        : new UsageError((t) => t.history.notFreed(repository.root, messageOf(error)));
-    });
-    return freed + reclaimed;
-  } finally {
-    unlock();
-  }
+  // It lists the temporary files of a rollback that was killed.
+  await clearStaging(repository);
+  let freed = 0;
+  for (const stored of runs) freed += await drop(stored);
+  const ids = runs.map(({ run }) => run);
+  if (ids.some((run) => isDraftRepository(repository.root, run))) return freed;
+  const reclaimed = await reclaimSpace(repository, ids).catch((error: unknown) => {
+    throw error instanceof UsageError
+      ? error
+      : new UsageError((t) => t.history.notFreed(repository.root, messageOf(error)));
+  });
+  return freed + reclaimed;
 }
 
 /** Drops runs with their checkpoints, and frees their space. The project's files are not touched. */
@@ -76,11 +71,10 @@ export async function clean({ all, olderThan = WEEK_MS, ...reference }: CleanOpt
       ? runs.filter((stored, index) => all || (index > 0 && isOld(stored)))
       : [await locateRun(reference)];
   let freed = 0;
-  for (const repository of new Set(unwanted.map((stored) => stored.repository)))
-    freed += await dropFrom(
-      repository,
-      unwanted.filter((stored) => stored.repository === repository),
-    );
+  for (const repository of new Set(unwanted.map((stored) => stored.repository))) {
+    const own = unwanted.filter((stored) => stored.repository === repository);
+    freed += await withLock(repository, 'clean', () => dropFrom(repository, own));
+  }
   const dropped = unwanted.map(({ run }) => run);
   return {
     dropped,

@@ -2,7 +2,7 @@ import { amendSettings } from '../config/amend.ts';
 import { UsageError } from '../errors.ts';
 import { readExitTime } from '../journal/exit-time.ts';
 import type { History } from '../journal/file.ts';
-import { lockDirectory } from '../journal/lock.ts';
+import { withLock } from '../journal/lock.ts';
 import { SealedInput } from '../journal/sealed-input.ts';
 import { secretsOf } from '../journal/secrets.ts';
 import { RunControl } from '../run/control.ts';
@@ -28,16 +28,13 @@ function readRevealed({ repository, store, run }: StoredRun): History {
 export async function resume(options: ResumeOptions = {}): Promise<RunResult> {
   const stored = await locateRun(options, 'change');
   const { repository, store, run } = stored;
-  const unlock = lockDirectory(repository.gitDir, repository.dir, run);
-  try {
+  return withLock(repository, run, async () => {
     const state = fold(readRevealed(stored));
     if (state.ended?.outcome === 'done') throw new UsageError((t) => t.history.alreadyDone(run));
     const settings = amendSettings(state.settings, options.settings ?? {}, repository.env);
     const { inbox = new RunControl(), answer = '' } = options;
     if (answer.trim()) inbox.answer(answer.trim());
     const exitTime = readExitTime(store.folderOf(run));
-    return await resumeRun({ repository, state, settings, exitTime }, { ...options, inbox });
-  } finally {
-    unlock();
-  }
+    return resumeRun({ repository, state, settings, exitTime }, { ...options, inbox });
+  });
 }

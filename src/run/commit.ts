@@ -4,29 +4,12 @@ import type { Change } from '../git/changes.ts';
 import { commitPaths, isInNestedRepository, uncommittedPaths } from '../git/commit.ts';
 import { fileTimes } from '../git/file-times.ts';
 import { toRaw } from '../git/git.ts';
-import { type ConfinedHooks, confineHooks, type HookSurroundings } from '../git/hooks/confine.ts';
-import type { Repository } from '../git/repository.ts';
-import type { Message } from '../i18n/index.ts';
+import { type ConfinedHooks, confineHooks } from '../git/hooks/confine.ts';
 import type { FileOwnership } from '../loop/file-ownership.ts';
 import { isLockFile, isManifest } from '../sandbox/locations.ts';
-import type { Processes } from '../sandbox/processes.ts';
+import type { EndingRun } from './loop-context.ts';
 
 const MAX_SUBJECT_CHARS = 72;
-
-export interface RunCommit {
-  repository: Repository;
-  /** From the run's first tree to its last. */
-  changes: Change[];
-  files: FileOwnership;
-  startedAt: number;
-  goal: string;
-  summary: string;
-  processes: Processes;
-  environment: HookSurroundings;
-  timeoutMs: number;
-  signal: AbortSignal;
-  notify(code: string, message: Message): void;
-}
 
 type File = Pick<Change, 'path' | 'raw' | 'status'>;
 
@@ -37,16 +20,16 @@ function commitMessage(goal: string, summary: string): string {
 }
 
 /** In a monorepo, the lock files above the run's folder that were written during the run. No checkpoint holds them. */
-async function lockFilesAbove({ repository, startedAt }: RunCommit, hooks?: ConfinedHooks): Promise<File[]> {
+async function lockFilesAbove({ repository, state }: EndingRun, hooks?: ConfinedHooks): Promise<File[]> {
   const { dir, root, prefix } = repository;
   const { changedAt } = fileTimes(repository);
   return (prefix === '' ? [] : await uncommittedPaths(repository, hooks))
-    .filter((path) => path.startsWith('../') && changedAt(path).at >= startedAt)
+    .filter((path) => path.startsWith('../') && changedAt(path).at >= state.start.at)
     .map((path) => ({ path, raw: toRaw(relative(root, `${dir}/${path}`)), status: 'changed' }));
 }
 
 /** The Worker's files, and the lock files that have to go with them, whoever refreshed those. */
-export function filesToCommit(changes: File[], { worker, user, uncommitted }: FileOwnership): File[] {
+function filesToCommit(changes: File[], { worker, user, uncommitted }: FileOwnership): File[] {
   const work = changes.filter(({ path }) => worker.has(path));
   const manifests = work.filter(({ path }) => isManifest(path));
   const usersOwn = [...user, ...uncommitted];
@@ -63,10 +46,13 @@ export function filesToCommit(changes: File[], { worker, user, uncommitted }: Fi
 }
 
 /** Commits all that the work needs and nothing of the user's. `undefined` if there is nothing to commit. */
-export async function commitRun(request: RunCommit): Promise<string | undefined> {
-  const { repository, environment, files, goal, summary, notify } = request;
+export async function commitRun(run: EndingRun, changed: Change[]): Promise<string | undefined> {
+  const { repository, environment, state } = run;
+  const { workspace, settings, signal, notify } = run.context;
+  const { files, tree } = state.main;
+  if ((await workspace.snapshot()) !== tree) throw new RunStop('failed', (t) => t.commit.changedSince);
   const hooks = environment.sandbox.enabled ? await confineHooks(repository, environment) : undefined;
-  const changes = [...request.changes, ...(await lockFilesAbove(request, hooks))];
+  const changes = [...changed, ...(await lockFilesAbove(run, hooks))];
   const uncommittedNow = new Set(await uncommittedPaths(repository, hooks));
   // The user may have committed some of it meanwhile.
   const pending = changes.filter(({ path }) => uncommittedNow.has(path) || isInNestedRepository(repository, path));
@@ -78,12 +64,9 @@ export async function commitRun(request: RunCommit): Promise<string | undefined>
     notify('not-committed', (t) => t.commit.nothing);
     return undefined;
   }
-  const commit = await commitPaths(repository, {
-    ...request,
-    hooks,
-    files: chosen,
-    message: commitMessage(goal, summary),
-  });
+  const message = commitMessage(state.start.goal, state.totals.verdict?.summary ?? '');
+  const limits = { processes: environment.processes, timeoutMs: settings.checkTimeout, signal };
+  const commit = await commitPaths(repository, { ...limits, hooks, files: chosen, message });
   const leftOut = pending.flatMap((file) => (wanted.has(file) ? [] : file.path));
   if (leftOut.length > 0) notify('left-out-of-commit', (t) => t.commit.leftOut(leftOut));
   return commit;

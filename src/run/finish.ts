@@ -1,49 +1,22 @@
-import { explain, RunStop } from '../errors.ts';
+import { explain } from '../errors.ts';
 import type { Change } from '../git/changes.ts';
 import { recordsFolder } from '../git/repository.ts';
 import { catalogues } from '../i18n/index.ts';
 import { Lessons } from '../journal/lessons.ts';
 import { secretsOf } from '../journal/secrets.ts';
-import type { LoopContext } from '../loop/context.ts';
 import { DRAFT } from '../modes/write.ts';
 import type { Conclusion } from '../values.ts';
-import type { WorkFolder } from './loop-context.ts';
+import type { EndingRun } from './loop-context.ts';
 import type { RunResult } from './options.ts';
 import { saveOutput } from './save-output.ts';
-import type { RunState } from './state.ts';
 import { bestCheckpoint, msUntil } from './totals.ts';
 
-interface EndingRun extends Omit<WorkFolder, 'workspace'> {
-  state: RunState;
-  context: LoopContext;
-}
-
-async function commitOrRefuse(
-  { repository, environment, state, context }: EndingRun,
-  changes: Change[],
-): Promise<Pick<RunResult, 'commit' | 'notCommitted'>> {
-  const { notify, settings, signal, workspace } = context;
-  const { start, main, totals } = state;
+async function commitOrRefuse(run: EndingRun, changes: Change[]): Promise<Pick<RunResult, 'commit' | 'notCommitted'>> {
   try {
-    const { commitRun } = await import('./commit.ts');
-    if ((await workspace.snapshot()) !== main.tree) throw new RunStop('failed', (t) => t.commit.changedSince);
-    const commit = await commitRun({
-      repository,
-      changes,
-      files: main.files,
-      startedAt: start.at,
-      processes: environment.processes,
-      environment,
-      goal: start.goal,
-      summary: totals.verdict?.summary ?? '',
-      timeoutMs: settings.checkTimeout,
-      signal,
-      notify,
-    });
-    return { commit };
+    return { commit: await (await import('./commit.ts')).commitRun(run, changes) };
   } catch (error) {
-    notify('not-committed', (t) => explain(error, t));
-    return { notCommitted: explain(error, catalogues[settings.lang]) };
+    run.context.notify('not-committed', (t) => explain(error, t));
+    return { notCommitted: explain(error, catalogues[run.context.settings.lang]) };
   }
 }
 

@@ -15,6 +15,7 @@ import { TurnObserver } from '../loop/turn-observer.ts';
 import { OverflowFiles } from '../roles/overflow-files.ts';
 import { findLeftRunning } from '../sandbox/left-running.ts';
 import { reportRefusals } from './refusals.ts';
+import type { RunState } from './state.ts';
 
 /** A folder that a lane works in: the project itself, or a copy. */
 export interface WorkFolder {
@@ -22,6 +23,8 @@ export interface WorkFolder {
   workspace: Workspace;
   environment: AgentEnvironment;
 }
+
+export type EndingRun = Omit<WorkFolder, 'workspace'> & { state: RunState; context: LoopContext };
 
 export interface LaneParts
   extends WorkFolder,

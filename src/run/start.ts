@@ -2,13 +2,13 @@ import type { Settings } from '../config/settings.ts';
 import { readHead } from '../git/head.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Message } from '../i18n/index.ts';
-import { lockDirectory } from '../journal/lock.ts';
+import { withLock } from '../journal/lock.ts';
 import { JOURNAL_FORMAT } from '../journal/upgrade.ts';
 import type { LoopContext } from '../loop/context.ts';
 import { type SpentTurn, spentOn } from './budget.ts';
 import { executeRun } from './execute.ts';
 import type { RunOptions, RunResult } from './options.ts';
-import { type RunStart, withPreparedRun } from './prepare.ts';
+import { type PreparedRun, type RunStart, withPreparedRun } from './prepare.ts';
 import { initialState } from './state.ts';
 
 interface NewRun {
@@ -27,7 +27,6 @@ export async function startRun(run: NewRun, options: RunOptions): Promise<RunRes
   const { repository, planning = [], notices = {} } = run;
   const [head, spent] = [await readHead(repository), spentOn(planning)];
   const start: RunStart = { type: 'run.started', format: JOURNAL_FORMAT, ...run.start, head, planningMs: spent.ms };
-  const unlock = lockDirectory(repository.gitDir, repository.dir, start.run);
   let begun = false;
   const begin = async ({ emit, notify, settings }: LoopContext): Promise<void> => {
     begun = true;
@@ -35,13 +34,11 @@ export async function startRun(run: NewRun, options: RunOptions): Promise<RunRes
     for (const [code, message] of Object.entries(notices)) if (message) notify(code, message);
     planning.forEach(emit);
   };
-  try {
-    return await withPreparedRun({ ...run, start, backends: options.backends }, (prepared) => {
-      const state = initialState({ ...start, settings: prepared.settings, at: Date.now() });
-      return executeRun(prepared, { state, head, spent, begin }, options);
-    });
-  } finally {
-    unlock();
-    if (!begun) await run.discard?.();
-  }
+  const execute = (prepared: PreparedRun): Promise<RunResult> => {
+    const state = initialState({ ...start, settings: prepared.settings, at: Date.now() });
+    return executeRun(prepared, { state, head, spent, begin }, options);
+  };
+  return withLock(repository, start.run, () =>
+    withPreparedRun({ ...run, start, backends: options.backends }, execute).finally(() => begun || run.discard?.()),
+  );
 }
