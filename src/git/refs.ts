@@ -41,7 +41,8 @@ export class CheckpointRefs {
   async #publish(ref: string, tree: string, bases: string[]): Promise<string> {
     const { objects, repository } = this;
     const [commit, entries] = await Promise.all([
-      objects.git(['commit-tree', '--no-gpg-sign', '-m', ref, tree]).then((id) => id.trim()),
+      // Only the copy in the pack has to reach the disk.
+      objects.git(['-c', 'core.fsync=none', 'commit-tree', '--no-gpg-sign', '-m', ref, tree]).then((id) => id.trim()),
       objects.entriesBeyond(tree, bases),
     ]);
     await addPack(repository, objects.folder, [commit, tree, ...entries.map(({ id }) => id)]);

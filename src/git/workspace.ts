@@ -21,6 +21,7 @@ export interface Workspace {
   save(checkpoint: number, tree: string): Promise<void>;
   treeOf(checkpoint: number): Promise<string>;
   changes(from: string, to: string): Promise<Change[]>;
+  /** The latest is kept, so it can be asked for ahead. */
   diff(from: string, to: string): Promise<FileDiff[]>;
   /** A file's text in a tree; empty if it has no such file. */
   read(tree: string, path: string): Promise<string>;
@@ -48,6 +49,7 @@ export async function openWorkspace(
     heldPaths,
   });
   const git = snapshots.git.read;
+  let latest: { trees: string; diff: Promise<FileDiff[]> } | undefined;
 
   return {
     dir,
@@ -63,7 +65,10 @@ export async function openWorkspace(
     save: async (checkpoint, tree) => snapshots.follow(await refs.save(checkpoint, tree)),
     treeOf: (checkpoint) => refs.treeOf(checkpoint),
     changes: (from, to) => listChanges(git, prefix, from, to),
-    diff: (from, to) => readDiff(git, prefix, from, to),
+    diff(from, to) {
+      if (latest?.trees !== from + to) latest = { trees: from + to, diff: readDiff(git, prefix, from, to) };
+      return latest.diff;
+    },
     read: (tree, path) => git(['cat-file', 'blob', `${tree}:${prefix}${path}`]).then(readable, () => ''),
     merge: (sides) => mergeTrees(repository, refs.objects.folder, sides),
     restore: (target, wanted = () => true) =>

@@ -40,7 +40,13 @@ async function save(context: LoopContext, unfinished?: true, known?: (path: stri
   const uncovered = [...workspace.uncovered];
   if (uncovered.length > 0) notify('not-covered', (t) => t.notice.notCovered(uncovered), String(uncovered.length));
 
-  const [changes] = await Promise.all([workspace.changes(loop.tree || tree, tree), workspace.save(iteration, tree)]);
+  const compare = async (): Promise<Change[]> => {
+    const changes = await workspace.changes(loop.tree || tree, tree);
+    // The Evaluator's diff is read while the checkpoint reaches the disk.
+    workspace.diff(loop.base || tree, tree).catch(() => {});
+    return changes;
+  };
+  const [, changes] = await Promise.all([workspace.save(iteration, tree), compare()]);
   const { work, progress, edited, doubtful, provisional } = attribute(changes, authorsOf, loop.files.generated);
   // What the turn had done before it was stopped is part of it.
   const before = current.checkpoint;

@@ -10,8 +10,8 @@ import { type ConfinedProgram, cliVariables, nested } from '../whole-program.ts'
 
 /** The folders in its home that its commands need. */
 const FOR_COMMANDS = ['tmp', 'packages', 'skills'];
-/** Files that come and go. */
-const PASSING = /\.sqlite|\.lock$|\.tmp/;
+/** Files that come and go. A database and its log hold earlier conversations, and last as long as codex runs. */
+const PASSING = /\.sqlite-(?!wal$)|\.lock$|\.tmp/;
 
 /** Only our sandbox has private layers, a limited network and a home folder that is hidden in part. It nests on Linux alone. */
 export const runsInside = ({ sandbox }: RoleSetup): boolean => sandbox.linux !== undefined;

@@ -1,4 +1,4 @@
-import { mkdtemp } from 'node:fs/promises';
+import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { deferred } from '../../deferred.ts';
@@ -11,7 +11,7 @@ import { type RpcPeer, startRpc } from '../rpc.ts';
 import { SharedPeer } from '../shared-peer.ts';
 import { CodexTurn } from './decode.ts';
 import { answerFileTool, canRunCommands } from './file-tools.ts';
-import { codexLaunch, isConfined, PROFILE } from './launch.ts';
+import { codexLaunch, isConfined, PROFILE, permissionProfile } from './launch.ts';
 import { findLiveSkills, hookConfig, projectHooks, SKILL_FOLDERS, writeStandIn } from './project.ts';
 import { codexLeftOut, userConfigSchema } from './servers.ts';
 import { type ThreadFacts, threadParams } from './thread.ts';
@@ -94,16 +94,14 @@ function connect(setup: RoleSetup): Connection {
   const standIn = writeStandIn(setup);
   // Settings that cannot be read are refused before anything is paid for.
   projectHooks(setup);
-  let sealedFolder: string | undefined;
+  const sealedFolder = mkdtempSync(join(setup.promptFolder, 'sealed-'));
   const shared = new SharedPeer({
     maxUses: THREADS_PER_PROCESS,
-    async start() {
-      sealedFolder ??= await mkdtemp(join(setup.promptFolder, 'sealed-'));
-      return startRpc(codexLaunch(setup, sealedFolder), setup, {
+    start: () =>
+      startRpc(codexLaunch(setup, sealedFolder), setup, {
         failureOf: ({ message }) => new TurnFailure('flag', `codex: ${message}`),
         answer: (method, params) => (method === 'item/tool/call' ? answerFileTool(setup, params) : undefined),
-      });
-    },
+      }),
     greet: (peer) => greet(peer, setup),
   });
 
@@ -111,7 +109,14 @@ function connect(setup: RoleSetup): Connection {
     async open(resume) {
       const { peer, greeting } = await shared.borrow();
       const [liveSkills, hooks] = await Promise.all([findLiveSkills(peer, setup), hookConfig(peer, setup)]);
-      const facts = { ...greeting, onDemand, standIn, liveSkills, hooks };
+      const facts = {
+        ...greeting,
+        onDemand,
+        standIn,
+        liveSkills,
+        hooks,
+        profile: permissionProfile(setup, sealedFolder),
+      };
       const params = { ...threadParams(setup, facts), threadId: resume };
       const { thread, activePermissionProfile } = await peer.call(
         resume ? 'thread/resume' : 'thread/start',

@@ -1,6 +1,5 @@
-import { join } from 'node:path';
-import { codexHome, foldersUpTo } from '../../sandbox/locations.ts';
-import { existingRealPaths, type PathAccess } from '../../sandbox/policy.ts';
+import { foldersUpTo } from '../../sandbox/locations.ts';
+import type { PathAccess } from '../../sandbox/policy.ts';
 import type { RoleSetup } from '../backend.ts';
 import type { CliLaunch } from '../cli-process.ts';
 import { commandRules, confineProcess, runsInside } from './confine.ts';
@@ -34,17 +33,14 @@ function networkSettings(setup: RoleSetup): Record<string, Toml> {
  * codex confines its own commands with a permission profile. While a profile denies any path, codex runs nothing
  * outside it, whatever the user's allow-rules say; `sealedFolder` makes sure that there is always such a path.
  */
-function permissionProfile(setup: RoleSetup, sealedFolder: string): Record<string, Toml> {
+export function permissionProfile(setup: RoleSetup, sealedFolder: string): Record<string, Toml> {
+  if (!isConfined(setup)) return {};
   const paths = Object.fromEntries(commandRules(setup).map((rule) => [rule.path, ACCESS_WORDS[rule.access]]));
   const network = networkSettings(setup);
-  // They hold the user's earlier conversations. A rollback journal is too short-lived to be denied.
-  const databases = existingRealPaths([codexHome(setup.processes.env)]).flatMap((home) =>
-    ['*.sqlite', '*.sqlite-wal'].map((name) => [join(home, name), 'deny']),
-  );
   return {
     default_permissions: PROFILE,
     [`permissions.${PROFILE}`]: {
-      filesystem: { ':root': 'read', ...paths, ...Object.fromEntries(databases), [sealedFolder]: 'deny' },
+      filesystem: { ':root': 'read', ...paths, [sealedFolder]: 'deny' },
       network,
     },
     ...('domains' in network && { 'features.network_proxy': true }),
@@ -72,7 +68,7 @@ export function codexLaunch(setup: RoleSetup, sealedFolder: string): CliLaunch {
     // A login shell would replace the user's PATH.
     allow_login_shell: false,
     ...commandVariables(setup),
-    ...(isConfined(setup) && permissionProfile(setup, sealedFolder)),
+    ...permissionProfile(setup, sealedFolder),
     // The key in the variable is used without being saved over the user's login.
     ...(setup.processes.env.CODEX_API_KEY && { cli_auth_credentials_store: 'ephemeral' }),
   };

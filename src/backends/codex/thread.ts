@@ -30,6 +30,8 @@ export interface ThreadFacts {
   standIn: string | undefined;
   /** Settings that run the project's hooks, if it is trusted. */
   hooks: object;
+  /** Made afresh for the thread, since codex creates its databases as it starts, and a glob for them costs each turn 30 ms. */
+  profile: object;
   /** codex cannot confine a command here, so a reader gets our tools in place of a shell. */
   needsFileTools: boolean;
 }
@@ -37,7 +39,7 @@ export interface ThreadFacts {
 /** Settings go with the thread, where a key that this codex does not know is ignored and not fatal. */
 export function threadParams(setup: RoleSetup, facts: ThreadFacts): object {
   const { dir, tools, keepsConversation, model, policy } = setup;
-  const { user, onDemand, liveSkills, standIn, hooks, needsFileTools } = facts;
+  const { user, onDemand, liveSkills, standIn, hooks, profile, needsFileTools } = facts;
   const text = [systemText(setup, 'AGENTS'), onDemand].filter(Boolean).join('\n\n');
   const { features, ...servers } = serverConfig(setup, user);
   const untrusted = foldersUpTo(setup.root, dir).map((folder) => [folder, { trust_level: 'untrusted' }]);
@@ -58,6 +60,7 @@ export function threadParams(setup: RoleSetup, facts: ThreadFacts): object {
     'shell_environment_policy.exclude': [...(user.shell_environment_policy?.exclude ?? []), ...withheld],
     skills: { config: [...(user.skills?.config ?? []), ...liveSkills.map((path) => ({ path, enabled: false }))] },
     ...hooks,
+    ...profile,
     ...(standIn && {
       projects: { ...Object.fromEntries(untrusted), [standIn]: { trust_level: 'trusted' } },
       project_doc_max_bytes: 0,
