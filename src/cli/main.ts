@@ -8,6 +8,8 @@ import { EXIT_CODES } from './exit-codes.ts';
 import { helpText } from './help.ts';
 import { parseCommandLine, tokenize } from './parse.ts';
 
+const LOADED_MS = 2000;
+
 const { values, tokens } = tokenize(process.argv.slice(2));
 
 async function dispatch(t: Catalogue): Promise<number> {
@@ -22,6 +24,9 @@ async function dispatch(t: Catalogue): Promise<number> {
 
 const asked = LANGUAGES.find((language) => language === String(values.lang).toLowerCase());
 const t = catalogues[asked ?? (await preferredLanguage(String(values.dir ?? '.'), process.env))];
+
+// V8 would let the heap grow to four times what is live. A changed flag slows the loading of modules, so this comes after.
+setTimeout(async () => (await import('node:v8')).setFlagsFromString('--heap-growing-percent=30'), LOADED_MS).unref();
 
 // Output that cannot be written must not end a run halfway through a step.
 process.stderr.on('error', () => {});
