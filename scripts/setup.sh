@@ -15,6 +15,7 @@ need git git --version
 if [ "$(uname)" = Linux ]; then need bubblewrap bwrap --version; fi
 if [ "${1:-}" = --test ]; then
   need curl curl --version
+  need openssl openssl version
   need chromium chromium --version
   need xvfb sh -c 'command -v Xvfb'
   need xdotool sh -c 'command -v xdotool'

@@ -51,7 +51,8 @@ for (const backend of CLIS) {
         ...(pinned ? ['--model', GEMINI_MODEL] : []),
       ],
       {
-        env: { ...env, GEMINI_CLI_TRUST_WORKSPACE: 'true' },
+        // As root, claude otherwise refuses the flag that ralphy gives it.
+        env: { ...env, GEMINI_CLI_TRUST_WORKSPACE: 'true', IS_SANDBOX: '1' },
         reject: false,
         timeout: 120_000,
       },

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { shellWord } from '../i18n/format.ts';
+import { entriesOf, isHiddenName } from './entries.ts';
 import { isFolder, type PathRule, type Policy, ruleAbove } from './policy.ts';
 import type { Command } from './processes.ts';
-import { entriesOf, isHiddenName } from './toolchains.ts';
 
 export type LinuxPrograms = Record<'bwrap' | 'nsenter', string>;
 
@@ -33,12 +33,10 @@ function readOnlyHome({ home, links = {} }: Policy): string[] {
   ];
 }
 
-/** Each mount costs every command time, and a stand-in for the home folder already lacks what is hidden, and holds its layers. */
+/** A stand-in for the home folder already lacks what is hidden. */
 function isMounted(rule: PathRule, { rules, home }: Policy): boolean {
-  if (rule.source) return true;
   const homeAccess = rules.find(({ path }) => path === home)?.access;
-  if (rule.access === 'private') return homeAccess !== 'private';
-  if (rule.access !== 'none') return true;
+  if (rule.source || rule.access !== 'none') return !(rule.isInStandIn && homeAccess === 'private');
   const above = ruleAbove(rules, rule);
   const isAbsent =
     above?.access === 'none' ||
@@ -83,9 +81,11 @@ export function inBubblewrap(programs: LinuxPrograms, { file, args }: Command, p
     return { file: bwrap, args: [...own, ...capabilities(policy), '--', file, ...args] };
   }
 
+  // bubblewrap reads the whole table of mounts for each one that it makes, so /dev and /proc come while that is short.
+  const [own, rest] = [processArguments(policy), mounts(policy)];
+  const wouldBeCovered = policy.rules.some(({ path }) => /^\/(dev|proc)?$/.test(path));
   const confined = [
-    ...['--ro-bind', '/', '/', ...mounts(policy)],
-    ...processArguments(policy),
+    ...['--ro-bind', '/', '/', ...(wouldBeCovered ? [...rest, ...own] : [...own, ...rest])],
     ...(network || namespaces ? [] : ['--unshare-net']),
     ...[...capabilities(policy), '--', file, ...args],
   ];

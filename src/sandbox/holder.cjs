@@ -6,6 +6,8 @@ const { once } = require('node:events');
 const fs = require('node:fs');
 const net = require('node:net');
 
+const mount = (args, options) => spawnSync('mount', ['-n', ...args], options).status === 0;
+
 /** The layers are named by descriptor and by relative path, so that no comma or colon in a path splits an option. */
 function mountOverlay({ lower, folder, target }) {
   const options = 'nosuid,nodev,userxattr,lowerdir=/proc/self/fd/3,upperdir=upper,workdir=work';
@@ -13,17 +15,17 @@ function mountOverlay({ lower, folder, target }) {
   const attempt = () => {
     for (const name of ['upper', 'work']) fs.mkdirSync(`${folder}/${name}`, { recursive: true });
     const stdio = ['ignore', 'ignore', 'ignore', descriptor];
-    return (
-      spawnSync('mount', ['-n', '-t', 'overlay', '-o', options, 'overlay', target], { cwd: folder, stdio }).status === 0
-    );
+    return mount(['-t', 'overlay', '-o', options, 'overlay', target], { cwd: folder, stdio });
   };
   try {
     // Some file systems cannot hold an upper layer, and memory can.
-    return attempt() || (spawnSync('mount', ['-n', '-t', 'tmpfs', 'tmpfs', folder]).status === 0 && attempt());
+    return attempt() || (mount(['-t', 'tmpfs', 'tmpfs', folder]) && attempt());
   } finally {
     fs.closeSync(descriptor);
   }
 }
+
+const MOUNTS = { overlay: mountOverlay, share: ({ source, target }) => mount(['--rbind', source, target]) };
 
 async function when(socket, event) {
   await once(socket, event);
@@ -39,7 +41,10 @@ const SOCKETS = {
 process.on('message', async ({ id, action, ...request }) => {
   try {
     if (action === 'pid') return process.send({ id, value: process.pid });
-    if (action === 'overlay') return process.send({ id, value: Number(mountOverlay(request)) });
+    if (action in MOUNTS) {
+      fs.mkdirSync(request.target, { recursive: true });
+      return process.send({ id, value: Number(MOUNTS[action](request)) });
+    }
     const socket = await SOCKETS[action](request);
     process.send({ id }, socket, () => socket.close?.());
   } catch (error) {

@@ -30,6 +30,8 @@ export interface Holder {
   namespaces: Namespaces;
   /** False where this machine cannot lay one over that folder. */
   overlay(overlay: Overlay): Promise<boolean>;
+  /** Shows a real folder at `target` too. */
+  share(folder: { source: string; target: string }): Promise<boolean>;
   listen(address: Address): Promise<Server>;
   connect(address: Address): Promise<Socket>;
   bind(address: Address): Promise<Datagrams>;
@@ -106,6 +108,7 @@ export async function startHolder(programs: LinuxPrograms, processes: Processes,
   return {
     namespaces: { holder, hasNetwork, keeper: keeper.pid },
     overlay: (overlay) => ask<number>('overlay', overlay).then(Boolean, () => false),
+    share: (folder) => ask<number>('share', folder).then(Boolean, () => false),
     listen: (address) => ask('listen', address),
     connect: (address) => ask('connect', address),
     bind: (address) => ask('bind', address),

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { entriesOf, isHiddenName } from './entries.ts';
 import type { Holder } from './holder.ts';
 import { NAME_SERVER } from './network/network.ts';
 import {
@@ -13,7 +14,6 @@ import {
   withRules,
 } from './policy.ts';
 import type { ToolSettings } from './tool-settings.ts';
-import { entriesOf, isHiddenName } from './toolchains.ts';
 
 /** Builds what commands see in place of the real files, in a folder that is deleted when the run ends. */
 
@@ -53,19 +53,20 @@ async function overlay(
   for (const [index, rule] of rules.entries()) {
     const { path, access } = rule;
     const above = ruleAbove(layered, rule);
-    if (access !== 'private' || path === home) {
-      layered.push(path === home && privateHome ? { ...rule, source: privateHome } : rule);
-      continue;
+    const isReached = layered.every((other) => other.isInStandIn || !isBetween(home, other, path));
+    const inStandIn = privateHome && isReached && isWithin(home, path) && join(privateHome, relative(home, path));
+    if (path === home) layered.push({ ...rule, source: privateHome });
+    else if (access === 'write' && inStandIn && isFolder(path) && isHiddenName(relative(home, path)))
+      layered.push({ ...rule, isInStandIn: await holder.share({ source: path, target: inStandIn }) });
+    else if (access !== 'private') layered.push(rule);
+    else if (above?.access !== 'write' && (above?.access !== 'private' || above.path === home)) {
+      const own = join(folder, String(index));
+      const target = inStandIn || join(own, 'merged');
+      const fits = isFolder(path) && !mounted.some((point) => point !== path && isWithin(path, point));
+      const works = fits && (await holder.overlay({ lower: path, folder: join(own, 'layer'), target }));
+      const shown = inStandIn ? { isInStandIn: true } : { source: target };
+      layered.push(works ? { ...rule, ...shown } : { path, access: 'read' });
     }
-    if (above?.access === 'write' || (above?.access === 'private' && above.path !== home)) continue;
-
-    const own = join(folder, String(index));
-    const isInHome = privateHome && layered.every((other) => !isBetween(home, other, path)) && isWithin(home, path);
-    const target = isInHome ? join(privateHome, relative(home, path)) : join(own, 'merged');
-    const fits = isFolder(path) && !mounted.some((point) => point !== path && isWithin(path, point));
-    if (fits) fs.mkdirSync(target, { recursive: true });
-    const works = fits && (await holder.overlay({ lower: path, folder: join(own, 'layer'), target }));
-    layered.push(works ? { ...rule, ...(!isInHome && { source: target }) } : { path, access: 'read' });
   }
   return layered;
 }

@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, isAbsolute, join, relative, sep } from 'node:path';
 import { configHome, dataHome, homeOf, stateHome, userStateFolder } from '../config/paths.ts';
+import { entriesOf, isHiddenName } from './entries.ts';
 import {
   cliSettings,
   credentialStores,
@@ -10,7 +11,7 @@ import {
   workspaceDependencies,
 } from './locations.ts';
 import { existingRealPaths, isWithin, type PathRule, type Policy, ruleOver, rulesFor, withRules } from './policy.ts';
-import { entriesOf, isHiddenName, loginsIn, toolchainPaths } from './toolchains.ts';
+import { loginsIn, toolchainPaths } from './toolchains.ts';
 
 export type Access = 'write' | 'read';
 

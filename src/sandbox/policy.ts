@@ -9,6 +9,8 @@ export interface PathRule {
   access: PathAccess;
   /** What is shown at `path` in place of the real thing. */
   source?: string;
+  /** The stand-in for the home folder holds it already. Each mount that a command makes itself costs it a millisecond. */
+  isInStandIn?: boolean;
 }
 
 /** The processes whose namespaces a command joins. */

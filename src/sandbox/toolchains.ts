@@ -1,6 +1,7 @@
-import { type Dirent, existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { cacheHome, dataHome, homeOf, stateHome } from '../config/paths.ts';
+import { entriesOf, isHiddenName } from './entries.ts';
 import { isWithin } from './policy.ts';
 
 /** Which of the home folder's hidden entries a build needs, and which files in those look like logins. */
@@ -18,17 +19,6 @@ const LOGIN_NAME = /credential|secret|(^|[._-])(tokens?|auth|netrc|history)([._-
 const LOGIN_TEXT = /(token|password|secret|api_?key)["']?\s*[:=>]\s*["']?[\w+/=.-]{8}|:\/\/[^\s/:@$]+:[^\s/@$]+@/i;
 const SOURCE_NAME = /\.([cm]?[jt]s|py|rb|sh|md|html)$/;
 const MAX_LOGIN_BYTES = 32_000;
-
-export function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
-}
-
-export const isHiddenName = (name: string): boolean =>
-  name.startsWith('.') || (process.platform === 'darwin' && name === 'Library');
 
 /** The folder of the tool that a hidden path belongs to, such as ~/.nvm or ~/.local/share/mise. */
 function toolFolderOf(home: string, path: string): string[] {

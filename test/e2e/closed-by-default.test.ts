@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { read, shell, tool, verdict } from '../fixtures/model/moves.ts';
@@ -151,3 +151,31 @@ test.each(['codex', 'gemini'])(
     expect(model.toolResults('evaluator').join()).toContain('in the project');
   },
 );
+
+test("codex's commands cannot read the databases of earlier conversations, or the logs that it then opens", async () => {
+  const {
+    run,
+    read: file,
+    home,
+  } = await setUp({
+    worker: [[shell('cat ~/.codex/*.sqlite ~/.codex/*.sqlite-wal | wc -c > size')]],
+    evaluator: [[verdict('DONE')]],
+  });
+  await run(['Do it', '-b', 'codex']);
+  for (const name of readdirSync(join(home, '.codex')))
+    if (name.includes('.sqlite-')) rmSync(join(home, '.codex', name));
+  await run(['Do it', '-b', 'codex']);
+
+  expect(readdirSync(join(home, '.codex')).join()).toContain('.sqlite');
+  expect(file('size')).toBe('0\n');
+});
+
+test('gemini is offered no tool that fetches pages outside the sandbox, unless every host is allowed', async () => {
+  const { run, model } = await setUp({ evaluator: [[verdict('DONE')]] });
+  const isOffered = () => model.requests.some(({ raw }) => raw.includes('"name":"web_fetch"'));
+
+  await run(['Do it', '-b', 'gemini']);
+  expect(isOffered()).toBe(false);
+  await run(['Do it', '-b', 'gemini', '--allow-host', '*']);
+  expect(isOffered()).toBe(true);
+});

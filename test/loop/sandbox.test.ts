@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -48,6 +49,19 @@ describe('the network', () => {
 
     expect(output).toBe('hello\nrefused\nrefused\n');
     expect(notices).toContain('--allow-host evilexample.test');
+  });
+
+  test("TLS reaches an allowed host unopened, by proxy and by name, with the user's own authority", async () => {
+    const { check, home } = setUpCheck();
+    const [key, cert] = [join(home, '.key.pem'), join(home, '.authority.pem')];
+    const subject = ['-subj', '/CN=secure.test', '-addext', 'subjectAltName=DNS:secure.test'];
+    const making = ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-keyout', key, '-out', cert, ...subject];
+    execFileSync('openssl', making, { stdio: 'pipe' });
+    const proxy = await companyProxy({ 'secure.test': hello }, { key: readFileSync(key), cert: readFileSync(cert) });
+    const env = { ...proxy.env, CURL_CA_BUNDLE: cert, NODE_EXTRA_CA_CERTS: cert };
+    const command = `curl -sS https://secure.test/; ${fetching('https://secure.test/')}`;
+
+    expect((await check(command, { allowHost: ['secure.test'] }, env)).output).toBe('hellohello\n');
   });
 
   test('a proxy on loopback is no way round the list', async () => {

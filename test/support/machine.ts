@@ -56,8 +56,13 @@ export const geminiSettings = (more = {}) =>
   });
 
 /** A scratch HOME and project with an allow-listed environment, made-up keys, and every CLI pointed at `modelUrl`. */
-export function createMachine({ modelUrl = 'http://127.0.0.1:9', clis = CLIS, folder = 'project' } = {}) {
-  const root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'af-test-')));
+export function createMachine({
+  modelUrl = 'http://127.0.0.1:9',
+  clis = CLIS,
+  folder = 'project',
+  parent = tmpdir(),
+} = {}) {
+  const root = fs.realpathSync(fs.mkdtempSync(join(parent, 'af-test-')));
   const [home, dir, bin] = ['home', folder, 'bin'].map((name) => join(root, name));
   for (const path of [home, dir, bin]) fs.mkdirSync(path, { recursive: true });
   for (const cli of clis) fs.symlinkSync(join(PINNED, cli), join(bin, cli));

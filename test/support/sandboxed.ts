@@ -2,12 +2,13 @@ import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
 import { type AddressInfo, connect } from 'node:net';
 import { join } from 'node:path';
+import type { SecureContextOptions } from 'node:tls';
 import { execa } from 'execa';
 import { expect, onTestFinished } from 'vitest';
 import { parseEvents, viewOf } from './events.ts';
-import { serve } from './http.ts';
 import { LAUNCHER, type Machine, writeFiles } from './machine.ts';
 
 const isRoot = process.getuid() === 0;
@@ -44,11 +45,13 @@ export function registry({ root }: Machine, token?: string) {
 }
 
 /** A company's proxy that wants a login, and behind it every host of `sites`. Nothing leaves loopback. */
-export async function companyProxy(sites: Record<string, (request, response) => void>) {
+export async function companyProxy(sites: Record<string, (request, response) => void>, tls?: SecureContextOptions) {
   const asked: string[] = [];
   const answer = (request, response) =>
     (sites[request.headers.host.split(':')[0]] ?? (() => response.writeHead(502).end()))(request, response);
-  const behind = new URL((await serve(answer)).url);
+  const behind = tls ? createSecureServer(tls, answer) : createServer(answer);
+  await once(behind.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => behind.close().closeAllConnections());
   const isKnown = ({ headers }) => headers['proxy-authorization'] === `Basic ${btoa('me:made-up-proxy-password')}`;
   const proxy = createServer((request, response) => {
     asked.push(new URL(request.url).hostname);
@@ -59,7 +62,9 @@ export async function companyProxy(sites: Record<string, (request, response) => 
     client.on('error', () => {});
     if (!isKnown(request) || !(host in sites)) return void client.end('HTTP/1.1 407 No\r\n\r\n');
     client.write('HTTP/1.1 200 OK\r\n\r\n');
-    client.pipe(connect(Number(behind.port), '127.0.0.1').on('error', () => client.destroy())).pipe(client);
+    client
+      .pipe(connect((behind.address() as AddressInfo).port, '127.0.0.1').on('error', () => client.destroy()))
+      .pipe(client);
   });
   await once(proxy.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => proxy.close().closeAllConnections());

@@ -1,17 +1,17 @@
 import { mkdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { homeOf } from '../../config/paths.ts';
+import { entriesOf } from '../../sandbox/entries.ts';
 import { codexHome } from '../../sandbox/locations.ts';
 import { accessTo, isWithin, type PathRule, rulesFor, whollyHidden, withRules } from '../../sandbox/policy.ts';
 import type { Command } from '../../sandbox/processes.ts';
-import { entriesOf } from '../../sandbox/toolchains.ts';
 import type { RoleSetup } from '../backend.ts';
 import { type ConfinedProgram, cliVariables, nested } from '../whole-program.ts';
 
 /** The folders in its home that its commands need. */
 const FOR_COMMANDS = ['tmp', 'packages', 'skills'];
-/** Files that come and go. A database and its log hold earlier conversations, and last as long as codex runs. */
-const PASSING = /\.sqlite-(?!wal$)|\.lock$|\.tmp/;
+/** Files that come and go. */
+const PASSING = /\.sqlite-|\.lock$|\.tmp/;
 
 /** Only our sandbox has private layers, a limited network and a home folder that is hidden in part. It nests on Linux alone. */
 export const runsInside = ({ sandbox }: RoleSetup): boolean => sandbox.linux !== undefined;
@@ -72,7 +72,9 @@ export function commandRules(setup: RoleSetup): PathRule[] {
   const all = runsInside(setup) ? withRules({ ...policy, rules: [] }, innerRules(setup)) : policy;
   const { rules } = withRules(all, ownFiles(setup));
   const denied = whollyHidden(rules);
-  return rules.filter((rule) => rule.access !== 'none' || denied.includes(rule.path));
+  // A database holds earlier conversations, and so does its log, which appears once codex opens it.
+  const logs = denied.flatMap((path) => (path.endsWith('.sqlite') ? `${path}-wal` : []));
+  return [...rules.filter((rule) => rule.access !== 'none' || denied.includes(rule.path)), ...rulesFor('none', logs)];
 }
 
 /** codex gives hooks and MCP servers all that it has itself. A project's get what a command gets. */

@@ -1,6 +1,6 @@
-import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { configHome, homeOf } from '../../config/paths.ts';
+import { entriesOf } from '../entries.ts';
 import { type Format, gradleScript, keyValue, pipConf, properties, toml, xml, yaml, yarnrc } from './formats.ts';
 
 export interface ToolFile {
@@ -16,14 +16,6 @@ const GRADLE_FREE_FORM = /^(?!(org\.gradle|kotlin|android)\.)/;
 /** Bundler keeps a login under its host's name, in which `__` stands for a dot. */
 const BUNDLER_FREE_FORM = /^BUNDLE_(?!GEM__(TEST|CI|LINTER|GITHUB_USERNAME)$).*(__|:)/;
 
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
-}
-
 /** Every place where a package manager looks for the user's settings. */
 export function toolFiles(dir: string, env: NodeJS.ProcessEnv): ToolFile[] {
   const home = (path: string): string => join(homeOf(env), path);
@@ -33,7 +25,11 @@ export function toolFiles(dir: string, env: NodeJS.ProcessEnv): ToolFile[] {
   const gradle = (path: string): string => join(env.GRADLE_USER_HOME || home('.gradle'), path);
   const poetry = [env.POETRY_CONFIG_DIR || config('pypoetry'), support('pypoetry')];
   const mise = join(env.MISE_CONFIG_DIR || config('mise'), 'config.toml');
-  const initScripts = ['init.gradle', 'init.gradle.kts', ...namesIn(gradle('init.d')).map((name) => `init.d/${name}`)];
+  const initScripts = [
+    'init.gradle',
+    'init.gradle.kts',
+    ...entriesOf(gradle('init.d')).map(({ name }) => `init.d/${name}`),
+  ];
 
   const rows: Row[] = [
     [[home('.npmrc'), env.NPM_CONFIG_USERCONFIG, env.npm_config_userconfig], keyValue],
