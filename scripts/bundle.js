@@ -4,7 +4,7 @@ import { readFile } from 'node:fs/promises';
 const rawText = {
   name: 'raw-text',
   setup(bundler) {
-    bundler.onLoad({ filter: /\.(txt|md|cjs|css|mustache|js|sh)$/ }, async ({ path, suffix }) =>
+    bundler.onLoad({ filter: /\.(txt|md|[cm]?js|css|mustache|sh|py)$/ }, async ({ path, suffix }) =>
       suffix === '?raw' ? { contents: await readFile(path), loader: 'text' } : undefined,
     );
   },

@@ -26,6 +26,10 @@ if [ "${1:-}" = --test ]; then
   need default-jdk-headless /usr/bin/javac -version
   need cargo /usr/bin/cargo --version
   need golang-go /usr/bin/go version
+  need cmake /usr/bin/cmake --version
+  need gcc /usr/bin/gcc --version
+  need libc6-dev test -f /usr/include/stdio.h
+  need python3-venv /usr/bin/python3 -c 'import ensurepip'
   need make make --version
   need python3-pytest /usr/bin/python3 -m pytest --version
 fi

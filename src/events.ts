@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import {
+  addedTestSchema,
   amendmentSchema,
+  caveatSchema,
   checkResultSchema,
   criterionSchema,
   failureKindSchema,
@@ -11,6 +13,7 @@ import {
   pageEvidenceSchema,
   payerSchema,
   sourceSchema,
+  trialSchema,
   type Usage,
   usageSchema,
   verdictSchema,
@@ -47,6 +50,8 @@ export const durableEventSchema = z.discriminatedUnion('type', [
     context: z.string().optional(),
     /** A plan's checks, which run beside the project's own. */
     checks: z.array(z.string()),
+    /** Those of them that the Planner invented, which the Evaluator may drop. */
+    plannedChecks: z.array(z.string()).optional(),
     /** A plan's steps for the previewed page. */
     interactions: z.array(interactionSchema),
     settings: z.record(z.string(), z.unknown()),
@@ -112,12 +117,17 @@ export const durableEventSchema = z.discriminatedUnion('type', [
   event('checks.ended', {
     iteration,
     results: z.array(checkResultSchema),
-    /** The tree once the checks had run, and the files that they added to it. */
+    /** The tree that was checked, with any lock file that the checks refreshed, and what the user saved meanwhile. */
     tree: z.string(),
+    edited: somePaths,
+    /** The files that the checks make, and those of the Worker's that they write anew. */
     created: paths,
-    /** Files that the checks turned out to rewrite every time. */
     rewritten: somePaths,
+    /** Test files in which the Worker changed what it had itself added. */
+    revised: somePaths,
   }),
+  event('tests.tried', { iteration, tests: z.array(addedTestSchema) }),
+  event('trial', { iteration, ...trialSchema.shape, output: z.string() }),
   event('preview', {
     iteration,
     ...pageEvidenceSchema.shape,
@@ -133,7 +143,11 @@ export const durableEventSchema = z.discriminatedUnion('type', [
     /** The weighted mean of the scores; absent unless every dimension was scored. */
     total: z.number().optional(),
     /** Why the Evaluator's DONE did not count. */
-    overruled: z.enum(['unmet', 'checks', 'tests-changed', 'score', 'tree-changed', 'steered']).optional(),
+    overruled: z
+      .enum(['unmet', 'incomplete', 'checks', 'tests-changed', 'score', 'tree-changed', 'steered'])
+      .optional(),
+    /** The findings' reproductions that were seen to fail, and so join the checks. */
+    reproduced: z.array(checkResultSchema).optional(),
   }),
   /** A DONE that no longer holds as the run is about to end. */
   event('done.revoked', { iteration, cause: z.enum(['tree-changed', 'steered']) }),
@@ -169,6 +183,7 @@ export const durableEventSchema = z.discriminatedUnion('type', [
     passed: z.boolean(),
     checksPassed: z.number(),
     met: z.number(),
+    caveats: z.array(caveatSchema).optional(),
     total: z.number().optional(),
   }),
   event('landed', {
@@ -192,6 +207,21 @@ export const durableEventSchema = z.discriminatedUnion('type', [
     reply: z.string().optional(),
     files: z.object({ added: paths, changed: paths, deleted: paths }),
     checks: z.array(checkResultSchema.pick({ command: true, status: true, note: true })),
+    /** Absent if no check reported its tests. */
+    tests: z
+      .object({
+        passed: z.number(),
+        failed: z.number(),
+        skipped: z.number(),
+        added: z.array(addedTestSchema),
+        fixed: z.array(z.string()),
+        flaky: z.array(z.string()),
+      })
+      .optional(),
+    /** The checks that named no test, and were judged by their exit codes. */
+    byExitCode: z.array(z.string()).optional(),
+    trials: z.array(trialSchema).optional(),
+    caveats: z.array(caveatSchema).optional(),
     waivers: z.array(waiverSchema),
     /** The latest total scores, oldest first. */
     scores: z.array(z.number()),

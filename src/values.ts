@@ -22,7 +22,12 @@ export type Usage = z.infer<typeof usageSchema>;
 export const criterionSchema = z.object({ id: z.string(), text: z.string() });
 export type Criterion = z.infer<typeof criterionSchema>;
 
-const findingSchema = z.object({ id: z.string(), criterion: z.string(), problem: z.string() });
+const findingSchema = z.object({
+  id: z.string(),
+  criterion: z.string(),
+  problem: z.string(),
+  repro: z.string().optional(),
+});
 export type Finding = z.infer<typeof findingSchema>;
 
 export const waiverSchema = z.object({ subject: z.string(), why: z.string() });
@@ -44,17 +49,56 @@ export const verdictSchema = z.object({
 });
 export type Verdict = z.infer<typeof verdictSchema>;
 
+const names = z.array(z.string());
+
+/** A check's tests. Those that pass are named only once in a run, so that a large suite does not fill the journal. */
+const testResultsSchema = z.object({
+  runners: names,
+  passed: z.number(),
+  skipped: z.number(),
+  failing: names,
+  /** Ran for the first time. */
+  first: names,
+  /** Ran before, and are skipped or gone. Empty while a failure blocks, since that may be why. */
+  missing: names,
+  /** Failed before the first edit, and pass. */
+  fixed: names,
+  /** Failed, and then passed on the same files. */
+  flaky: names,
+});
+export type TestResults = z.infer<typeof testResultsSchema>;
+
 export const checkResultSchema = z.object({
   command: z.string(),
-  /** Named by the user, or found in the project. */
-  origin: z.enum(['given', 'found']),
+  /** Named by the user, found in the project, invented by the Planner, or the reproduction of a finding. */
+  origin: z.enum(['given', 'found', 'planned', 'repro']),
   status: z.enum(['passed', 'failed', 'timed-out']),
+  /** What failed, or the end of what a passing check printed. */
   output: z.string(),
   ms: z.number(),
   /** `unchanged`: this tree had passed, so nothing ran. `flaky`: it had failed on this same tree. */
   note: z.enum(['unchanged', 'flaky']).optional(),
+  tests: testResultsSchema.optional(),
+  /** Its failure cannot count as an old one: it did not start, ran no test, or fails in a new way. */
+  mustFix: z.boolean().optional(),
 });
 export type CheckResult = z.infer<typeof checkResultSchema>;
+
+/** A test that the run added, and how it does on the starting code. */
+export const addedTestSchema = z.object({ name: z.string(), before: z.enum(['failed', 'passed', 'unknown']) });
+export type AddedTest = z.infer<typeof addedTestSchema>;
+
+/** A command that the Evaluator had run, on the files as they are or as they were at the start. */
+export const trialSchema = z.object({
+  command: z.string(),
+  on: z.enum(['now', 'start']),
+  status: checkResultSchema.shape.status,
+});
+export type Trial = z.infer<typeof trialSchema>;
+
+/** What the Worker says that it assumed, or left undone. */
+export const caveatSchema = z.object({ kind: z.enum(['assumed', 'not-done']), text: z.string() });
+export type Caveat = z.infer<typeof caveatSchema>;
 
 export const failureKindSchema = z.enum([
   'missing',

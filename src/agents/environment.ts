@@ -29,7 +29,7 @@ export interface EnvironmentPlan {
 export const stateFolderOf = (name: string, env: NodeJS.ProcessEnv): string => join(userStateFolder(env), 'runs', name);
 
 export async function openEnvironment(plan: EnvironmentPlan): Promise<AgentEnvironment> {
-  const { name, readOnly, originalRoot, settings, ...rest } = plan;
+  const { name, originalRoot, settings, ...rest } = plan;
   const { allow, allowRead, allowMcp, trustProject } = settings;
   const { processes } = rest;
   const { env } = processes;

@@ -12,6 +12,8 @@ import type { AgentFiles, FailureKind, InstructionFile, Payer, Usage } from '../
 export interface AgentEnvironment {
   dir: string;
   root: string;
+  /** Every `.git` of the project, and protected paths that no checkpoint holds. */
+  readOnly: string[];
   sandbox: Sandbox;
   processes: Processes;
   /** The project's AGENTS.md, CLAUDE.md and GEMINI.md as they were before the first edit. */

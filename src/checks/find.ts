@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import which from 'which';
+import { parseManifest } from '../copy/manifest.ts';
 import { shellWord } from '../i18n/format.ts';
 import { foldersUpTo } from '../sandbox/locations.ts';
-import { parseManifest } from './manifest.ts';
 
 export interface Project {
   dir: string;

@@ -41,3 +41,9 @@ export function entryFinder(entries: string[]): (path: RawPath) => RawPath | und
       ? undefined
       : [path, ...parentsOf(path).map((folder) => `${folder}/`)].find((entry) => known.has(entry));
 }
+
+/** The folders that git does not track, from the root. No tree holds one that is empty. */
+export async function untrackedFolders(repository: Repository): Promise<string[]> {
+  const paths = await listFiles(repository, '--others', '--directory', '--', repository.prefix || '.');
+  return paths.flatMap((path) => (path.endsWith('/') ? path.slice(0, -1) : []));
+}

@@ -15,6 +15,9 @@ export interface Entry {
 /** Apart from the run's other records, since it is needed before the run is known to begin. */
 export const objectsFolder = (repository: Repository): string => join(recordsFolder(repository), 'objects');
 
+export const emptyTreeOf = ({ objectFormat }: Repository): string =>
+  createHash(objectFormat).update('tree 0\0').digest('hex');
+
 /** Git's variables for writing objects to `folder`, while it can also read the user's. */
 export const borrowingFrom = ({ commonDir }: Repository, folder: string): NodeJS.ProcessEnv => ({
   GIT_OBJECT_DIRECTORY: folder,
@@ -46,15 +49,14 @@ export class RunObjects {
 
   /** The files and folders of `tree` that none of `bases` has at the same path. */
   async entriesBeyond(tree: string, bases: string[]): Promise<Entry[]> {
-    const { objectFormat, prefix } = this.repository;
-    const emptyTree = createHash(objectFormat).update('tree 0\0').digest('hex');
+    const { prefix } = this.repository;
     const compare = async (base: string): Promise<Entry[]> => {
       const flags = ['-r', '-t', '-z', '--no-renames', '--diff-filter=d'];
       const output = await this.git(['diff-tree', ...flags, base, tree, '--', prefix || '.']);
       const records = [...output.matchAll(/:\d+ (\d+) \w+ (\w+) \w\0([^\0]+)\0/g)];
       return records.map(([, mode = '', id = '', path = '']) => ({ mode, id, path }));
     };
-    const lists = await Promise.all((bases.length > 0 ? bases : [emptyTree]).map(compare));
+    const lists = await Promise.all((bases.length > 0 ? bases : [emptyTreeOf(this.repository)]).map(compare));
     return lists.reduce((entries, others) => {
       const paths = new Set(others.map(({ path }) => path));
       return entries.filter(({ path }) => paths.has(path));

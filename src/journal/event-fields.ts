@@ -7,5 +7,5 @@ export const holdsUserInput = ({ type }: DurableEvent): boolean =>
 /** The fields of any event that hold paths or commands, which mean nothing unless they are exact. */
 export const EXACT_FIELDS = new Set([
   ...['changed', 'edited', 'doubtful', 'provisional', 'restored', 'created', 'rewritten', 'paths', 'conflicts'],
-  ...['files', 'checks', 'command', 'subject'],
+  ...['files', 'checks', 'command', 'subject', 'tests', 'revised', 'byExitCode'],
 ]);

@@ -92,6 +92,8 @@ const STRUCTURAL = new Set([
   'origin',
   'overruled',
   'note',
+  'before',
+  'on',
   'payer',
 ]);
 

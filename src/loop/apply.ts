@@ -1,4 +1,5 @@
-import { addChecks, addResults, blocking, keepWaivable } from '../checks/suite.ts';
+import { addChecks, addRepro, addResults, addWaivers, blocking, forgetAfter, isDroppable } from '../checks/suite.ts';
+import { mayHoldTests } from '../checks/test-files.ts';
 import type { Settings } from '../config/settings.ts';
 import type { DurableEvent, EventOf } from '../events.ts';
 import { catalogues } from '../i18n/index.ts';
@@ -6,7 +7,8 @@ import { pageAsCheck } from '../preview/gate.ts';
 import { adviceIn } from '../roles/json-reply.ts';
 import { digestText, memory } from '../roles/memory.ts';
 import { strategist } from '../roles/strategist.ts';
-import { applyOwnership } from './file-ownership.ts';
+import { caveatsIn, withCaveats } from '../roles/worker.ts';
+import { applyOwnership, beginTurn } from './file-ownership.ts';
 import { addDeadEnd, addEntry, addIteration, addReview, condense } from './reviews.ts';
 import { addScore } from './scores.ts';
 import { countFailures, countRedirect, countTree, countVerdict, resetStalls } from './stalls.ts';
@@ -26,7 +28,8 @@ export function startAfresh(loop: LoopState): void {
   resetStalls(loop.stalls);
 }
 
-function applyResume(loop: LoopState, { tree = loop.tree }: EventOf<'run.resumed'>): void {
+function applyResume(loop: LoopState, { tree = loop.tree, at }: EventOf<'run.resumed'>): void {
+  if (loop.phase === 'started') beginTurn(loop.files, at);
   if (loop.phase === 'new' || loop.phase === 'ready' || loop.phase === 'judged' || tree === loop.tree) return;
   // An unfinished iteration's results count only for the tree that they were found on.
   if (loop.phase === 'checked') [loop.phase, loop.current.page] = ['checkpointed', undefined];
@@ -43,7 +46,33 @@ function applyCheckpoint(loop: LoopState, checkpoint: EventOf<'checkpoint'>): vo
   loop.worker.brief = { restored: checkpoint.restored };
   loop.lanes = { ended: [], landed: [], changed: [] };
   for (const path of checkpoint.changed) loop.reviews.recent.add(path);
+  loop.suite.hasUntried ||= loop.suite.added.length > 0 && checkpoint.changed.some(mayHoldTests);
   countTree(loop.stalls, checkpoint.digest);
+}
+
+function applyReply(loop: LoopState, reply: string): void {
+  const { worker } = loop;
+  // A verdict has weighed what was left undone, and this turn has answered that verdict.
+  const standing = worker.caveats?.filter(({ kind }) => kind === 'assumed' || !worker.brief?.reviewed);
+  [loop.phase, loop.current.reply, worker.caveats] = ['worked', reply, withCaveats(standing, caveatsIn(reply))];
+}
+
+function applyChecks(loop: LoopState, { iteration, results, tree, revised = [] }: EventOf<'checks.ended'>): void {
+  const { suite } = loop;
+  for (const path of revised) suite.revised.set(path, suite.tree ?? loop.base);
+  addResults(suite, results, [loop.tree, tree], iteration);
+  [loop.phase, loop.tree, loop.results] = [iteration === 0 ? 'ready' : 'checked', tree, results];
+  if (iteration > 0) countResults(loop);
+}
+
+/** A check that is dropped no longer counts, and a reproduction that was seen to fail counts at once. */
+function applyToChecks(loop: LoopState, { verdict, waivers, findings, reproduced = [] }: EventOf<'verdict'>): void {
+  const { suite, results } = loop;
+  addWaivers(suite, waivers, results, verdict === 'IMPROVE' || verdict === 'REDIRECT');
+  for (const { command } of reproduced) addRepro(suite, command, findings.find(({ repro }) => repro === command)?.id);
+  loop.results = [...results, ...reproduced].filter(
+    (result) => !isDroppable(result) || suite.checks.has(result.command),
+  );
 }
 
 /** Once the checks and any preview are over. */
@@ -66,12 +95,9 @@ function applyVerdict(loop: LoopState, verdict: EventOf<'verdict'>): void {
   addReview(reviews, verdict);
   countVerdict(loop.stalls, verdict);
   if (blocking(suite, results).length === 0) addScore(loop.scores, verdict.total);
+  applyToChecks(loop, verdict);
   if (verdict.verdict === 'DONE' || verdict.verdict === 'BLOCKED') return;
 
-  keepWaivable(
-    suite,
-    verdict.waivers.map(({ subject }) => subject),
-  );
   if (verdict.overruled === 'tree-changed') loop.worker.brief = undefined;
   else tell(loop, { reviewed: true });
   if (verdict.verdict === 'REDIRECT') markDeadEnd(loop, verdict.reason);
@@ -104,6 +130,7 @@ function applyLanding(loop: LoopState, { name, tree, changed, unmerged }: EventO
   [lanes.landed, lanes.changed] = [[...lanes.landed, name], lanes.changed.concat(changed)];
   [loop.phase, loop.tree, loop.current.needsPlan] = ['ready', tree, undefined];
   const lane = lanes.ended.find((ended) => ended.name === name);
+  worker.caveats = withCaveats(worker.caveats, lane?.caveats ?? []);
   addEntry(loop.reviews, `${lane?.title} was merged in; it had ended as ${lane?.outcome}: ${lane?.reason}`);
 }
 
@@ -125,6 +152,7 @@ export function apply(loop: LoopState, event: DurableEvent, { lang }: Settings):
       break;
     case 'iteration.started':
       if (current.isDeadEnd) countRedirect(loop.stalls);
+      beginTurn(loop.files, event.at);
       Object.assign(loop, { iteration: event.iteration, phase: 'started', tree: event.tree, current: {} });
       break;
     case 'turn.ended':
@@ -132,15 +160,16 @@ export function apply(loop: LoopState, event: DurableEvent, { lang }: Settings):
       if (event.role !== 'worker' || loop.isText) break;
       worker.conversation = event.conversation || undefined;
       if (event.type === 'turn.failed' || event.cutShort) current.wasCutOff = true;
-      else [loop.phase, current.reply] = ['worked', event.reply];
+      else applyReply(loop, event.reply);
       break;
     case 'checkpoint':
       applyCheckpoint(loop, event);
       break;
     case 'checks.ended':
-      addResults(loop.suite, event.results, [loop.tree, event.tree], event.iteration === 0);
-      [loop.phase, loop.tree, loop.results] = [event.iteration === 0 ? 'ready' : 'checked', event.tree, event.results];
-      if (event.iteration > 0) countResults(loop);
+      applyChecks(loop, event);
+      break;
+    case 'tests.tried':
+      [loop.suite.added, loop.suite.hasUntried] = [event.tests, false];
       break;
     case 'preview':
       // Steps that the Evaluator asked for are part of its verdict.
@@ -171,6 +200,7 @@ export function apply(loop: LoopState, event: DurableEvent, { lang }: Settings):
       break;
     case 'restored':
       [loop.tree, current.goBackTo] = [event.tree, undefined];
+      forgetAfter(loop.suite, event.checkpoint, event.tree);
       addEntry(loop.reviews, `The files were put back to checkpoint ${event.checkpoint}.`);
       break;
     case 'lane.ended':

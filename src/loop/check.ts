@@ -1,94 +1,127 @@
-import { foundNoTests } from '../checks/run.ts';
-import { blocking, type Check, hasFailed, resultOn } from '../checks/suite.ts';
+import { createHash } from 'node:crypto';
+import { runUntilSettled, type Settled } from '../checks/flaky.ts';
+import { resultOf } from '../checks/result.ts';
+import { couldNotStart, foundNoTests } from '../checks/run.ts';
+import type { Pass } from '../checks/runner.ts';
+import { blocking, type Check, hasFailed, newCheck, resultOn } from '../checks/suite.ts';
+import type { Files } from '../copy/project-copy.ts';
+import type { EventOf } from '../events.ts';
+import type { Change } from '../git/changes.ts';
+import type { Override } from '../git/checkout.ts';
+import { isLockFile, isManifest } from '../sandbox/locations.ts';
 import type { CheckResult } from '../values.ts';
 import type { LoopContext } from './context.ts';
+import { revisedTestFiles } from './suspects.ts';
 
-const OUTPUT_BUDGET = 6000;
-/** A file's time comes from a coarse clock, which runs behind ours. */
-const CLOCK_GRAIN_MS = 5;
+type Checked = Pick<EventOf<'checks.ended'>, 'results' | 'tree' | 'edited' | 'created' | 'rewritten'>;
 
-/** The files after something other than an agent has run in them. */
-interface Aftermath {
-  tree: string;
-  created: string[];
-  /** Files that were there before, and changed unexpectedly. */
-  disturbed: string[];
+/** A file as it was on the earlier side of a change. */
+export const asBefore = ({ raw, before }: Change): Override => ({ raw, entry: before });
+
+/** A tree as it is handed over: what the checks made is nobody's work, and they have to make it again. */
+export async function handedOver(
+  { loop, workspace }: LoopContext,
+  tree: string,
+  overrides: Override[] = [],
+): Promise<Files> {
+  const { generated, user } = loop.files;
+  const changes = generated.size > 0 ? await workspace.changes(loop.base, tree) : [];
+  const made = changes.filter(
+    ({ path, status }) => status === 'added' && generated.has(path) && !user.has(path) && !isLockFile(path),
+  );
+  return { tree, overrides: [...made.map(asBefore), ...overrides] };
 }
 
-async function aftermath({ loop, workspace, times }: LoopContext, before: string, since: number): Promise<Aftermath> {
-  const { generated, rewritten, user } = loop.files;
-  const tree = await workspace.snapshot();
-  const changes = await workspace.changes(before, tree);
-  const provisional = loop.current.checkpoint?.provisional ?? [];
-  const remade = new Set(provisional.filter((path) => times.changedAt(path).at >= since - CLOCK_GRAIN_MS));
-  const isExpected = (path: string): boolean => generated.has(path) || rewritten.has(path) || remade.has(path);
-  return {
-    tree,
-    created: [...remade, ...changes.flatMap(({ path, status }) => (status === 'added' && !user.has(path) ? path : []))],
-    disturbed: changes.flatMap(({ path, status }) => (status === 'added' || isExpected(path) ? [] : path)),
-  };
+export function toResult(context: LoopContext, check: Check, settled: Settled, differences: Pass): CheckResult {
+  const { loop, overflow, baselines } = context;
+  const name = `check-${createHash('sha1').update(check.command).digest('hex').slice(0, 8)}.log`;
+  const isBaseline = loop.iteration === 0;
+  const earlier = isBaseline || !hasFailed(settled.ran) ? undefined : baselines.read(name);
+  if (isBaseline) baselines.write(name, settled.ran.output);
+  const saveOutput = (): string => overflow.write(name, settled.ran.output);
+  return resultOf(check, settled, { suite: loop.suite, isBaseline, differences, earlier, saveOutput });
 }
 
-async function runChecks(context: LoopContext, tree: string): Promise<CheckResult[]> {
-  const { loop, overflow, emit, notify } = context;
-  const { suite } = loop;
+function checksToRun({ loop: { suite }, findChecks }: LoopContext): Check[] {
   const known = [...suite.checks.values()];
-  const stored = known.flatMap(({ command }) => resultOn(suite, tree, command) ?? []);
-  if (stored.length > 0 && stored.length === known.length && !stored.some(hasFailed))
-    return stored.map((result) => ({ ...result, ms: 0, note: result.note ?? 'unchanged' }));
-
   const searches = suite.finds && !known.some(({ origin }) => origin === 'found');
-  const found = searches ? context.findChecks().filter((command) => !suite.checks.has(command)) : [];
-  const checks: Check[] = [...known, ...found.map((command) => ({ command, origin: 'found' as const }))];
-  const results: CheckResult[] = [];
-  for (const [index, { command, origin }] of checks.entries()) {
-    emit({ type: 'check.started', command });
-    const started = Date.now();
-    const ran = await context.runCheck(command);
-    if (found.includes(command) && foundNoTests(ran)) continue;
-    if (found.includes(command)) notify('check-found', (t) => t.notice.checkFound(command), command);
-    const earlier = resultOn(suite, tree, command);
-    results.push({
-      command,
-      origin,
-      status: ran.status,
-      ms: Date.now() - started,
-      output: hasFailed(ran) ? overflow.fit(`check-${index + 1}.log`, ran.output.trim(), OUTPUT_BUDGET) : '',
-      ...(earlier && hasFailed(earlier) && !hasFailed(ran) && { note: 'flaky' }),
-    });
-  }
+  const found = searches ? findChecks().filter((command) => !suite.checks.has(command)) : [];
+  const checks = [...known, ...found.map((command) => newCheck(command, 'found'))];
+  // A reproduction may need what a check builds, and must not change what one sees.
+  return checks.sort((a, b) => Number(a.origin === 'repro') - Number(b.origin === 'repro'));
+}
+
+async function runChecks(context: LoopContext, checks: Check[], tree: string): Promise<CheckResult[]> {
+  const { loop, notify } = context;
+  const { suite, iteration } = loop;
+  const files = await handedOver(context, tree);
+  const subjects = checks.map((check) => ({
+    check,
+    previous: loop.results.find(({ command }) => command === check.command),
+  }));
+  const { pass, settled } = await runUntilSettled(subjects, iteration === 0, (commands) =>
+    context.checks.run(files, commands),
+  );
+
+  const results = checks.flatMap((check, index): CheckResult[] => {
+    const [{ command }, outcome] = [check, settled[index] as Settled];
+    const isNew = !suite.checks.has(command);
+    if (isNew && foundNoTests(outcome.ran)) return [];
+    if (isNew) notify('check-found', (t) => t.notice.checkFound(command), command);
+    if (isNew && couldNotStart(outcome.ran)) notify('check-cannot-start', (t) => t.proof.cannotStart(command), command);
+    const [result, earlier] = [toResult(context, check, outcome, pass), resultOn(suite, tree, command)];
+    return [earlier && hasFailed(earlier) && !hasFailed(result) ? { ...result, note: 'flaky' } : result];
+  });
+  const { leftOut, failedInstall } = pass;
+  if (leftOut.length > 0 && blocking(suite, results).length > 0)
+    notify('ignored-left-out', (t) => t.proof.leftOut(leftOut), '');
+  if (failedInstall)
+    notify('install-failed', (t) => t.proof.installFailed(failedInstall.command), failedInstall.command);
   return results;
 }
 
-async function runOnce(context: LoopContext, tree: string): Promise<Aftermath & { results: CheckResult[] }> {
-  const since = Date.now();
-  const results = await runChecks(context, tree);
-  return {
-    results,
-    ...(results.length > 0 ? await aftermath(context, tree, since) : { tree, created: [], disturbed: [] }),
-  };
+/** Also learns which files are the checks' own, and takes the lock files that they refreshed for the Worker's manifests. */
+async function checkTree(context: LoopContext, tree: string): Promise<Checked & { now: string }> {
+  const { loop, workspace } = context;
+  const { suite, files } = loop;
+  const checks = checksToRun(context);
+  const stored = checks.flatMap(({ command }) => resultOn(suite, tree, command) ?? []);
+  if (stored.length === checks.length && !stored.some(hasFailed))
+    return {
+      tree,
+      now: tree,
+      created: [],
+      results: stored.map((result) => ({ ...result, ms: 0, note: result.note ?? 'unchanged' })),
+    };
+
+  const results = await runChecks(context, checks, tree);
+  const provisional = loop.current.checkpoint?.provisional ?? [];
+  const taken = [...files.everGenerated].filter((path) => files.worker.has(path));
+  const [{ made, rewritten, lockFiles }, now] = await Promise.all([
+    context.checks.written([...provisional, ...taken]),
+    workspace.snapshot(),
+  ]);
+  const created = [
+    ...made.filter((path) => !files.generated.has(path)),
+    ...provisional.filter((path) => rewritten.includes(path)),
+  ];
+  const takesLocks =
+    now === tree && [...files.worker].some(isManifest) && (await context.checks.returnLockFiles(lockFiles));
+  const withLocks = takesLocks ? await workspace.snapshot() : undefined;
+  return { results, created, rewritten, tree: withLocks ?? tree, now: withLocks ?? now };
 }
 
 export async function check(context: LoopContext): Promise<void> {
-  const { loop, emit } = context;
-  const { iteration } = loop;
-  const { disturbed, ...first } = await runOnce(context, loop.tree);
-  if (iteration === 0 || disturbed.length === 0 || blocking(loop.suite, first.results).length > 0)
-    return emit({ type: 'checks.ended', iteration, ...first });
+  const { loop, workspace, emit } = context;
+  const { iteration, suite } = loop;
+  if (iteration === 0 && !loop.isText) await context.saveIgnoredFiles();
+  const revised = await revisedTestFiles(context);
+  const { now, ...first } = await checkTree(context, loop.tree);
+  if (now === first.tree || iteration === 0 || blocking(suite, first.results).length > 0)
+    return emit({ type: 'checks.ended', iteration, revised, ...first });
 
-  // The user may have saved a file after the checks had read it, so that pass says nothing of the tree.
-  const { disturbed: again, ...second } = await runOnce(context, first.tree);
-  const rewritten = again.filter((path) => disturbed.includes(path));
-  emit({ type: 'checks.ended', iteration, ...second, created: [...first.created, ...second.created], rewritten });
-}
-
-export async function preview(context: LoopContext): Promise<void> {
-  const { loop, page, emit } = context;
-  if (!page) throw new Error('A preview is due, and no page is open');
-  const since = Date.now();
-  const evidence = await page.survey(loop.iteration);
-  const { tree, created, disturbed } = await aftermath(context, loop.tree, since);
-  // Keeping the tree that was checked overrules a DONE on this one.
-  const judged = disturbed.length > 0 ? loop.tree : tree;
-  emit({ type: 'preview', iteration: loop.iteration, ...evidence, created, rewritten: disturbed, tree: judged });
+  // The user has saved a file meanwhile, so that pass says nothing of the files that the Evaluator would read.
+  const edited = (await workspace.changes(first.tree, now)).map(({ path }) => path);
+  const { now: _, ...second } = await checkTree(context, now);
+  emit({ type: 'checks.ended', iteration, revised, edited, ...second });
 }

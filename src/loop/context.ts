@@ -1,4 +1,5 @@
 import type { AgentPool } from '../agents/pool.ts';
+import type { CheckRunner } from '../checks/runner.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Emit } from '../events.ts';
 import type { FileTimes } from '../git/file-times.ts';
@@ -8,7 +9,6 @@ import type { PageGate } from '../preview/gate.ts';
 import type { OverflowFiles } from '../roles/overflow-files.ts';
 import type { Adviser, Role } from '../roles/role.ts';
 import type { VerdictReply } from '../roles/verdict.ts';
-import type { Captured } from '../sandbox/capture.ts';
 import type { LoopState } from './state.ts';
 import type { TurnObserver } from './turn-observer.ts';
 
@@ -49,6 +49,13 @@ export interface LoopContext {
   agents: AgentPool;
   overflow: OverflowFiles;
   findChecks(): string[];
-  runCheck(command: string): Promise<Captured>;
+  /** Runs the checks, in a copy that lasts as long as the lane. */
+  checks: CheckRunner;
+  /** For the Evaluator's commands: a copy that is thrown away, so that they cannot change a later check's result. */
+  withTrialCopy<T>(work: (runner: CheckRunner) => Promise<T>): Promise<T>;
+  /** Takes the ignored files as they are now for the user's. */
+  saveIgnoredFiles(): Promise<void>;
+  /** Holds what each check printed before the first edit, and outlasts a stop. */
+  baselines: OverflowFiles;
   page?: PageGate;
 }

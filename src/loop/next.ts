@@ -28,6 +28,7 @@ export function next(loop: LoopState, settings: Settings, lastIteration = settin
       return { kind: 'check' };
     case 'checked':
       if (needsPreview(loop)) return { kind: 'preview' };
+      if (loop.suite.hasUntried && blocking(loop.suite, loop.results).length === 0) return { kind: 'try-new-tests' };
       if (needsVerdict(loop)) return { kind: 'evaluate' };
       return ifStuck(loop, settings) ?? nextIteration(loop, settings, lastIteration);
     case 'judged':

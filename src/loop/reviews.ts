@@ -81,8 +81,8 @@ export function condense(reviews: ReviewHistory, digest: string | undefined): vo
   reviews.timeline = timeline.slice(digest === undefined ? Math.ceil(timeline.length / 2) : -KEPT_ENTRIES);
 }
 
-const findingLine = ({ id, criterion, problem }: Finding): string =>
-  `- ${[id, criterion && `(${criterion})`, problem].filter(Boolean).join(' ')}`;
+const findingLine = ({ id, criterion, problem, repro }: Finding): string =>
+  `- ${[id, criterion && `(${criterion})`, problem, repro && `(repro: ${repro})`].filter(Boolean).join(' ')}`;
 const section = (title: string, lines: string[]): string[] => (lines.length > 0 ? [title, ...lines] : []);
 const digestLines = ({ digest }: ReviewHistory): string[] =>
   section('From earlier in the run:', digest ? [digest] : []);

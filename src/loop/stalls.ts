@@ -1,13 +1,10 @@
 import { createHash } from 'node:crypto';
+import { withoutIncidentals } from '../checks/output.ts';
 import type { EventOf } from '../events.ts';
 import type { CheckResult, Verdict } from '../values.ts';
 import { RULES } from './rules.ts';
 
 const REMEMBERED = 200;
-
-/** What differs between two runs of the same failing tests: clock times, durations, addresses and temporary paths. */
-const INCIDENTAL =
-  /\d{4}-\d\d-\d\d[T ][\d:._]+Z?|\d+:\d\d(:\d\d)?(\.\d+)?|(duration|elapsed|time)\w*\W{0,3}[\d.]+|(?<![\d.])[\d.]+ ?([µunm]?s|m|min|secs?|seconds)\b|0x[\da-f]+|\/tmp\/\S+|\[\d+ characters cut.*/gi;
 
 /** What tells going round in circles from slow progress. */
 export interface Stalls {
@@ -56,7 +53,7 @@ export function countTree(stalls: Stalls, digest: string): void {
 }
 
 export function countFailures(stalls: Stalls, failures: CheckResult[]): void {
-  const output = failures.map(({ command, output }) => `${command}\n${output.replace(INCIDENTAL, '')}`).join('\n');
+  const output = failures.map(({ command, output }) => `${command}\n${withoutIncidentals(output)}`).join('\n');
   const repeated = failures.length > 0 && wasSeen(stalls.seen.outputs, digestOf(output));
   stalls.sinceVerdict.newOutput ||= failures.length > 0 && !repeated && stalls.sameOutput > 0;
   stalls.sameOutput = repeated ? stalls.sameOutput + 1 : Math.min(failures.length, 1);

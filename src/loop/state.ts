@@ -1,7 +1,7 @@
-import { addChecks, blocking, type CheckSuite } from '../checks/suite.ts';
+import { addChecks, blocking, type CheckSuite, newSuite } from '../checks/suite.ts';
 import type { EventOf, LaneResult } from '../events.ts';
 import type { Task } from '../roles/role.ts';
-import type { Amendment, CheckResult, PageEvidence } from '../values.ts';
+import type { Amendment, Caveat, CheckResult, PageEvidence } from '../values.ts';
 import { type FileOwnership, noOwners } from './file-ownership.ts';
 import { noReviews, type ReviewHistory } from './reviews.ts';
 import type { ScoreTrend } from './scores.ts';
@@ -31,6 +31,8 @@ export interface WorkerState {
   conversation?: string;
   /** The latest plan, for any conversation that takes over. */
   strategy?: string;
+  /** What it has said that it assumed in this run, and that it left undone since the last verdict. */
+  caveats?: Caveat[];
   /** Of a Writer: the edits of its last turn that did not match the draft. */
   failedEdits?: unknown;
 }
@@ -85,12 +87,19 @@ export interface LoopState {
 export type LoopPlan = Pick<LoopState, 'task' | 'worker'> &
   Partial<Pick<LoopState, 'isText' | 'hasPreview' | 'maxIterations' | 'unread'>> & {
     checks: string[];
+    /** Those that a model invented. */
+    plannedChecks: string[];
     findsChecks: boolean;
   };
 
-export function newLoop({ checks, findsChecks, ...plan }: LoopPlan): LoopState {
-  const suite: CheckSuite = { checks: new Map(), finds: findsChecks, results: new Map() };
+export function newLoop({ checks, plannedChecks, findsChecks, ...plan }: LoopPlan): LoopState {
+  const suite = newSuite(findsChecks);
   addChecks(suite, checks);
+  addChecks(
+    suite,
+    plannedChecks.filter((command) => !checks.includes(command)),
+    'planned',
+  );
   return {
     isText: false,
     hasPreview: false,

@@ -18,7 +18,7 @@ export interface Consultation<Reply = unknown> {
 
 /** Something to do in a lane. Each ends in an event that moves the state on. */
 export type Action =
-  | { kind: 'start-iteration' | 'work' | 'checkpoint' | 'check' | 'preview' | 'evaluate' }
+  | { kind: 'start-iteration' | 'work' | 'checkpoint' | 'check' | 'preview' | 'try-new-tests' | 'evaluate' }
   | { kind: 'ask'; question: string }
   | { kind: 'consult'; consultations: Consultation[] }
   | { kind: 'replan'; why: string }

@@ -1,9 +1,11 @@
 import { RunStop } from '../errors.ts';
-import { check, preview } from './check.ts';
+import { check } from './check.ts';
 import { checkpoint, goBack, land, saveUnfinishedTurn, startIteration } from './checkpoint.ts';
 import { consultAll, replan } from './consult.ts';
 import type { LoopContext } from './context.ts';
+import { tryNewTests } from './crossed-runs.ts';
 import { evaluate } from './evaluate.ts';
+import { preview } from './preview.ts';
 import type { Action } from './steps.ts';
 
 async function work(context: LoopContext): Promise<void> {
@@ -23,7 +25,15 @@ async function ask({ waitForAnswer, signal }: LoopContext, question: string): Pr
   if (!answered) throw new RunStop('blocked', () => question);
 }
 
-const PHASES = { 'start-iteration': startIteration, work, checkpoint, check, preview, evaluate };
+const PHASES = {
+  'start-iteration': startIteration,
+  work,
+  checkpoint,
+  check,
+  preview,
+  'try-new-tests': tryNewTests,
+  evaluate,
+};
 
 /** Does what `next` has chosen, and records how it went. */
 export async function takeStep(context: LoopContext, step: Action): Promise<void> {

@@ -1,5 +1,4 @@
-import { commandsOf, hasFailed, oldFailureOf } from '../checks/suite.ts';
-import { findTampering } from '../checks/tampering.ts';
+import { commandsOf, hasFailed, oldFailuresIn } from '../checks/suite.ts';
 import { formatList } from '../i18n/format.ts';
 import { presentDiff, presentFiles } from '../roles/diff-evidence.ts';
 import { evaluatorFor } from '../roles/evaluator.ts';
@@ -7,6 +6,7 @@ import { LANGUAGE_NAMES } from '../roles/role.ts';
 import { worker, workerPrompt } from '../roles/worker.ts';
 import type { LoopContext, TaskKind } from './context.ts';
 import { handOverText, lastReviewText } from './reviews.ts';
+import { findSuspects } from './suspects.ts';
 
 const REVIEW_BUDGET = 12_000;
 
@@ -27,7 +27,12 @@ function promptFor({ loop, settings, overflow }: LoopContext, isNew: boolean): s
     strategy: isNew ? loop.worker.strategy : undefined,
     failures: results
       .filter(hasFailed)
-      .map((result) => ({ ...result, mayBeOld: oldFailureOf(suite, result.command) !== undefined })),
+      .map((result) => ({
+        ...result,
+        mayBeOld: oldFailuresIn(suite, result) !== undefined,
+        isRepro: result.origin === 'repro',
+      }))
+      .sort((a, b) => Number(a.mayBeOld) - Number(b.mayBeOld)),
     review: reviewed || isNew ? overflow.fit('review.txt', lastReviewText(reviews), REVIEW_BUDGET) : undefined,
     instruction,
     unmerged,
@@ -46,15 +51,23 @@ async function runTurn(context: LoopContext): Promise<void> {
   emit({ type: 'turn.ended', ...turn });
 }
 
-async function evidence({ loop, workspace, overflow, agents }: LoopContext): ReturnType<TaskKind['evidence']> {
-  const { base, tree, suite, files, reviews } = loop;
+async function evidence(context: LoopContext): ReturnType<TaskKind['evidence']> {
+  const { loop, workspace, overflow, agents } = context;
+  const { base, tree, files, reviews } = loop;
   const diff = await workspace.diff(base, tree);
-  const tampered = await findTampering(workspace, [base, tree], diff, [...suite.checks.values()]);
-  const suspects = tampered.filter((path) => !files.generated.has(path));
+  const { suspects, revisions } = await findSuspects(context, diff);
   const focus = { suspects, generated: files.generated, recent: reviews.recent };
   const read = (path: string): Promise<string> => workspace.read(tree, path);
-  const contents = agents.isPromptOnly('evaluator') ? await presentFiles(diff, focus, read) : [];
-  return { suspects, work: [`<diff>\n${presentDiff(diff, focus, overflow)}\n</diff>`, ...contents].join('\n\n') };
+  const parts = [
+    `<diff>\n${presentDiff(diff, focus, overflow)}\n</diff>`,
+    ...(revisions.length > 0
+      ? [
+          `<changes_to_its_own_tests>\n${presentDiff(revisions, focus, overflow.under('own-tests'))}\n</changes_to_its_own_tests>`,
+        ]
+      : []),
+    ...(agents.isPromptOnly('evaluator') ? await presentFiles(diff, focus, read) : []),
+  ];
+  return { suspects, work: parts.join('\n\n') };
 }
 
 /** A coding CLI edits the project, and is judged by its diff. */

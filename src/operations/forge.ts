@@ -48,6 +48,9 @@ export async function forge(options: ForgeOptions): Promise<RunResult> {
     goal,
     criteria,
     checks,
+    plannedChecks: plan?.invented?.filter(
+      (command) => checks.includes(command) && !options.extraChecks?.includes(command),
+    ),
     personas,
     interactions: plan?.interactions ?? [],
     context:

@@ -1,10 +1,13 @@
+import { join } from 'node:path';
 import { readAgentFiles } from '../agents/agent-files.ts';
 import { withTemporaryEnvironment } from '../agents/environment.ts';
 import { AgentPool } from '../agents/pool.ts';
 import { readProjectInstructions } from '../agents/project-instructions.ts';
 import { sandboxFor, verifyBackends } from '../agents/verify.ts';
+import type { AgentEnvironment } from '../backends/backend.ts';
 import { knownBackends } from '../backends/registry.ts';
 import { findChecks } from '../checks/find.ts';
+import type { Settings } from '../config/settings.ts';
 import type { Emit, ForgeEvent } from '../events.ts';
 import { findRepository } from '../git/repository.ts';
 import { catalogues } from '../i18n/index.ts';
@@ -12,9 +15,11 @@ import { secretsOf } from '../journal/secrets.ts';
 import { WholeWords } from '../journal/whole-words.ts';
 import { type Dialogue, negotiate } from '../plan/negotiate.ts';
 import type { Plan } from '../plan/plan-file.ts';
+import { tryChecks } from '../plan/try-checks.ts';
 import { planner } from '../roles/planner.ts';
 import { Budget, type SpentTurn, spentOn } from '../run/budget.ts';
 import type { RunOptions } from '../run/options.ts';
+import { openSandbox } from '../sandbox/sandbox.ts';
 import { clip } from '../text/clip.ts';
 import type { Source } from '../values.ts';
 import { criteriaOf, openProject } from './project.ts';
@@ -30,6 +35,26 @@ export interface PlanOptions extends RunOptions {
 
 /** A plan with the turns that drafting it took, which count toward the run that follows. */
 export type PaidPlan = Plan & { turns: SpentTurn[] };
+
+interface Planning {
+  environment: AgentEnvironment;
+  settings: Settings;
+  signal: AbortSignal;
+  emit: Emit;
+}
+
+/** A Planner with no tools needs no sandbox, and its commands do. Where there is none, the run will say so. */
+async function tryInvented(commands: string[], { environment, settings, signal, emit }: Planning): Promise<string[]> {
+  const { root, processes } = environment;
+  if (commands.length === 0 || settings.noCheck) return commands;
+  const isReady = environment.sandbox.enabled || settings.noSandbox;
+  const sandbox = isReady ? environment.sandbox : await openSandbox(processes.env).catch(() => undefined);
+  if (!sandbox) return commands;
+  const project = { ...environment, sandbox, readOnly: [join(root, '.git')] };
+  return tryChecks(commands, { project, settings, signal }, (message) =>
+    emit({ type: 'notice', code: 'plan-check', text: message(catalogues[settings.lang]) }),
+  );
+}
 
 /** Has the read-only Planner draft a plan with the user. It changes nothing in the project, and makes no repository. */
 export async function plan(options: PlanOptions): Promise<PaidPlan | undefined> {
@@ -75,6 +100,7 @@ export async function plan(options: PlanOptions): Promise<PaidPlan | undefined> 
         agents,
         dialogue,
         sources,
+        tryChecks: (commands) => tryInvented(commands, { settings, signal, environment, emit }),
         hasPreview: settings.preview !== undefined,
         t: catalogues[settings.lang],
       }).finally(() => {

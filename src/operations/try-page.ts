@@ -19,7 +19,7 @@ export async function tryPage<T>(
   return withTemporaryEnvironment(
     { dir, root: repository?.root ?? dir, readOnly, env, settings, sandbox },
     async (environment) => {
-      const preview = await Preview.open(settings, { ...environment, policy: environment.policies.write }, true);
+      const preview = await Preview.open(settings, environment, true);
       return preview.tryOut(options.signal, then).finally(() => preview.close());
     },
   );

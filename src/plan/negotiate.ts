@@ -29,6 +29,8 @@ interface Negotiation {
   sources: Source[];
   /** Without a preview, interactions could not be played, and so are not promised. */
   hasPreview: boolean;
+  /** Runs the checks that the Planner has invented, and returns those that could ever pass. */
+  tryChecks(commands: string[]): Promise<string[]>;
   t: Catalogue;
 }
 
@@ -54,10 +56,12 @@ export async function negotiate({
   dialogue,
   sources,
   hasPreview,
+  tryChecks,
   t,
 }: Negotiation): Promise<Plan | undefined> {
   const decisions: string[] = [];
   const requests: string[] = [];
+  const usersOwn = new Set(brief.checks);
   let plan: Plan | undefined;
   for (;;) {
     const notes = [...decisions, ...requests];
@@ -75,9 +79,16 @@ export async function negotiate({
     plan = toPlan(goal, hasPreview ? draft : { ...draft, interactions: [] }, decisions, sources, t);
     if (surprised) continue;
 
+    const isInvented = (command: string): boolean => !usersOwn.has(command);
+    const sound = await tryChecks(plan.checks.filter(isInvented));
+    plan.checks = plan.checks.filter((command) => !isInvented(command) || sound.includes(command));
     let review = await dialogue.review(plan);
-    for (; review.action === 'edit'; review = await dialogue.review(plan)) plan = review.plan;
-    if (review.action !== 'change') return review.action === 'accept' ? plan : undefined;
+    for (; review.action === 'edit'; review = await dialogue.review(plan)) {
+      plan = review.plan;
+      for (const command of plan.checks) if (!sound.includes(command)) usersOwn.add(command);
+    }
+    if (review.action !== 'change')
+      return review.action === 'accept' ? { ...plan, invented: plan.checks.filter(isInvented) } : undefined;
     requests.push(review.request);
   }
 }

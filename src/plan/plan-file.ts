@@ -12,6 +12,8 @@ export interface Plan {
   /** What the Evaluator judges. */
   criteria: string[];
   checks: string[];
+  /** Those of the checks that the Planner invented. The Evaluator may drop one of these, and none of the user's. */
+  invented?: string[];
   /** Played on the previewed page after every turn. */
   interactions?: Interaction[];
   /** The steps, decisions and whatever else the plan says, as Markdown. Every role sees it, and none judges it. */

@@ -6,10 +6,11 @@ import type { Settings } from '../config/settings.ts';
 import { deferred } from '../deferred.ts';
 import { awakeTimer } from '../sandbox/awake.ts';
 import { isRoot } from '../sandbox/bubblewrap.ts';
+import type { ConfinedFolder } from '../sandbox/command.ts';
 import type { Interaction, PageEvidence } from '../values.ts';
 import { launchBrowser, openContext } from './browser.ts';
 import { firstLineOf } from './play.ts';
-import { commandServer, fileServer, PageProblem, type PageServer, type Runner, refuseTakenAddress } from './server.ts';
+import { commandServer, fileServer, PageProblem, type PageServer, refuseTakenAddress } from './server.ts';
 import { DESKTOP, failedVisit, type Visit, visit } from './visit.ts';
 import { watchUser } from './watch-user.ts';
 
@@ -25,11 +26,11 @@ export class Preview {
   private constructor(
     private readonly server: PageServer,
     private readonly settings: Settings,
-    private readonly runner: Runner,
+    private readonly runner: ConfinedFolder,
   ) {}
 
   /** Starts the browser too, so that a missing one is found before any model call. */
-  static async open(settings: Settings, runner: Runner, visible = false): Promise<Preview> {
+  static async open(settings: Settings, runner: ConfinedFolder, visible = false): Promise<Preview> {
     const { preview = '', previewUrl } = settings;
     if (previewUrl) await oneVisitor(() => refuseTakenAddress(previewUrl));
     const server = previewUrl ? commandServer(preview, previewUrl, runner) : await fileServer(preview, runner.dir);

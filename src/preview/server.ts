@@ -7,8 +7,8 @@ import { pipeline } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { lookup } from 'mrmime';
-import { type CheckRunner, inShell } from '../checks/run.ts';
 import { UsageError } from '../errors.ts';
+import { type ConfinedFolder, inShell } from '../sandbox/command.ts';
 import { addressOf } from '../sandbox/network/hosts.ts';
 import { isWithin } from '../sandbox/policy.ts';
 
@@ -18,8 +18,6 @@ const KEPT_OUTPUT_CHARS = 3000;
 
 /** The page did not come up, for a reason that the Worker can put right. */
 export class PageProblem extends Error {}
-
-export type Runner = Omit<CheckRunner, 'signal' | 'timeoutMs'>;
 
 export interface PageServer {
   url: string;
@@ -40,13 +38,13 @@ export async function refuseTakenAddress(url: string): Promise<void> {
 }
 
 /** Runs the project's own command, confined. It starts afresh for each visit, so that no visit sees stale files. */
-export function commandServer(command: string, url: string, runner: Runner): PageServer {
-  const { dir, sandbox, confinement, policy, processes } = runner;
+export function commandServer(command: string, url: string, runner: ConfinedFolder): PageServer {
+  const { dir, sandbox, confinement, processes } = runner;
   async function whileServing<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
     await refuseTakenAddress(url);
     const unexpose = await confinement.network?.expose(addressOf(new URL(url)));
     const child = processes.spawn({
-      ...sandbox.confine(inShell(command), policy),
+      ...sandbox.confine(inShell(command), confinement.policies.write),
       cwd: dir,
       env: { BROWSER: 'none', NO_COLOR: '1' },
     });

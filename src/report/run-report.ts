@@ -20,6 +20,8 @@ export interface IterationReport {
   changed: string[];
   checks: CheckResult[];
   visits: PageEvidence[];
+  /** The commands that the Evaluator had run. */
+  trials: EventOf<'trial'>[];
   verdict?: EventOf<'verdict'>;
   /** What advisory roles said after it. */
   advice: { role: string; text: string }[];
@@ -58,13 +60,14 @@ function iterationsOf(history: History): IterationReport[] {
   for (const event of history.filter(({ lane }) => lane === undefined)) {
     const opens = event.type === 'checkpoint' || event.type === 'iteration.started';
     if (opens && iterations.at(-1)?.iteration !== event.iteration)
-      iterations.push({ iteration: event.iteration, changed: [], checks: [], visits: [], advice: [] });
+      iterations.push({ iteration: event.iteration, changed: [], checks: [], visits: [], trials: [], advice: [] });
     const current = iterations.at(-1);
     if (!current) continue;
     if (event.type === 'checkpoint') current.changed = [...new Set([...current.changed, ...event.changed])];
     if (event.type === 'checks.ended') current.checks = event.results;
     if (event.type === 'preview') current.visits.push(event);
     if (event.type === 'preview' && event.tree !== undefined) current.checks = [...current.checks, pageAsCheck(event)];
+    if (event.type === 'trial') current.trials.push(event);
     if (event.type === 'verdict') current.verdict = event;
     if (event.type === 'advice' && event.text) current.advice.push({ role: event.role, text: event.text });
   }

@@ -2,6 +2,7 @@ import { formatDuration, formatList } from '../i18n/format.ts';
 import type { Catalogue } from '../i18n/index.ts';
 import type { IterationReport, RunReport } from './run-report.ts';
 import { checkText, laneText, roleName, type Section, scoreText, summarize, usageText, visitLines } from './summary.ts';
+import { testLines, trialText } from './tests.ts';
 
 const MAX_RECURRING = 10;
 
@@ -48,7 +49,7 @@ export function overview(report: RunReport, t: Catalogue): Section[] {
 }
 
 export function iterationSection(
-  { iteration, changed, checks, visits, verdict, advice }: IterationReport,
+  { iteration, changed, checks, visits, trials, verdict, advice }: IterationReport,
   t: Catalogue,
 ): Section {
   const scores = Object.entries(verdict?.scores ?? {}).map(([name, score]) => `${name} ${scoreText(score)}`);
@@ -59,8 +60,9 @@ export function iterationSection(
   ];
   const lines = [
     iteration > 0 && (changed.length > 0 ? `${t.summary.files}: ${formatList(changed)}` : t.summary.noFiles),
-    ...checks.map((check) => checkText(check, t)),
+    ...checks.map((check) => [checkText(check, t), ...testLines(check, t)].join(' · ')),
     ...visits.flatMap((visit) => visitLines(visit, t)),
+    ...trials.map((trial) => `${t.proof.trials}: ${trialText(trial, t)}`),
     verdict?.reason,
     ...(verdict?.findings.map(({ id, problem }) => `${id} ${problem}`.trim()) ?? []),
     scores.join(' · '),

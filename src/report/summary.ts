@@ -2,6 +2,7 @@ import type { EventOf } from '../events.ts';
 import { formatCost, formatCount, formatDuration, shellWord } from '../i18n/format.ts';
 import type { Catalogue } from '../i18n/index.ts';
 import type { PageEvidence, Usage } from '../values.ts';
+import { proofLines, trialText } from './tests.ts';
 
 const MAX_LISTED_FILES = 40;
 const SHOWN_SCORES = 10;
@@ -102,7 +103,7 @@ export function nextSteps(
 /** The closing summary. A section with nothing to say has no lines. */
 export function summarize(ended: Ended, t: Catalogue): Section[] {
   const { outcome, reason, summary, reply, files, checks, waivers, draft, scores, usage, ms } = ended;
-  const { commit, notCommitted, doubtful } = ended;
+  const { commit, notCommitted, doubtful, trials = [], caveats = [] } = ended;
   const aboutFiles = [doubtful && t.summary.doubtful(doubtful), commit && t.summary.committed(commit), notCommitted];
   const linesOf = (text = ''): string[] => (text.trim() === '' ? [] : text.trim().split('\n'));
   const untested = outcome === 'done' ? t.summary.reviewedNotTested : t.summary.noChecks;
@@ -118,6 +119,9 @@ export function summarize(ended: Ended, t: Catalogue): Section[] {
       title: t.summary.checks,
       lines: checks.length > 0 ? checks.map((check) => checkText(check, t)) : draft ? [] : [untested],
     },
+    { title: t.proof.title, lines: proofLines(ended, t) },
+    { title: t.proof.trials, lines: trials.map((trial) => trialText(trial, t)) },
+    { title: t.proof.caveats, lines: caveats.map(({ kind, text }) => t.proof.caveat[kind](text)) },
     { title: t.summary.waivers, lines: waivers.map(({ subject, why }) => `${subject}: ${why}`) },
     { title: t.summary.scores, lines: linesOf(trendText(scores.slice(-SHOWN_SCORES))) },
     { title: t.summary.spent, lines: [`${formatDuration(ms)} · ${usageText(usage, t)}`] },

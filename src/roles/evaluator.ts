@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import type { Settings } from '../config/settings.ts';
-import type { CheckResult, PageEvidence } from '../values.ts';
+import type { CheckResult, PageEvidence, Trial } from '../values.ts';
 import template from './prompts/evaluator.txt?raw';
 import system from './prompts/evaluator-system.txt?raw';
+import followUpTemplate from './prompts/follow-up.txt?raw';
 import pageTemplate from './prompts/page.txt?raw';
 import { render } from './render.ts';
 import { type Adviser, READER, type Task } from './role.ts';
@@ -32,7 +33,14 @@ export interface Evidence {
   /** The total score that DONE needs. */
   target: number | undefined;
   needsApproval: string;
-  checks: (CheckResult & { oldFailure: string | undefined })[];
+  hasMissingTests: boolean;
+  /** Old tests that fail without the Worker's additions to the test files. */
+  hidden: string;
+  checks: (CheckResult & { counts: string | undefined; oldFailure: string | undefined; mayDrop: boolean })[];
+  oldFailures: string;
+  /** By how they do on the starting code. */
+  newTests: Record<'failed' | 'passed' | 'unknown', string> | false;
+  caveats: string[];
   earlierVerdicts: string;
   /** Only when the Worker changed nothing. */
   reply: string | undefined;
@@ -42,3 +50,13 @@ export const evaluatorPrompt = (evidence: Evidence): string => render(template, 
 
 export const pagePrompt = (visits: PageEvidence[], mayAsk: boolean): string =>
   render(pageTemplate, { visits, mayAsk, problem: undefined });
+
+export interface FollowUp {
+  trials: (Trial & { output: string })[];
+  mayRun: boolean;
+  /** What was wrong with its DONE. */
+  flaws: { leftOut: string; hasFindings: boolean } | undefined;
+}
+
+/** Empty the first time that it is asked. */
+export const followUpPrompt = (followUp: FollowUp): string => render(followUpTemplate, followUp);

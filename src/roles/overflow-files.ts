@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Secrets } from '../journal/secrets.ts';
 import { clip } from '../text/clip.ts';
@@ -21,6 +21,11 @@ export class OverflowFiles {
     const path = join(this.folder, this.prefix + name);
     writeFileSync(path, this.secrets.conceal(text), { mode: 0o600 });
     return path;
+  }
+
+  read(name: string): string | undefined {
+    const path = join(this.folder, this.prefix + name);
+    return existsSync(path) ? readFileSync(path, 'utf8') : undefined;
   }
 
   /** The text if it fits in `limit`, or else its two ends and where to read the rest. */

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type Interaction, interactionSchema, type Verdict } from '../values.ts';
+import { type Interaction, interactionSchema, type Trial, type Verdict } from '../values.ts';
 import { readJsonReply, splitReply } from './json-reply.ts';
 
 const text = z.string().default('');
@@ -7,7 +7,13 @@ const text = z.string().default('');
 /** Only `verdict` is required. It comes after the evidence, so that a model has weighed that before it decides. */
 export const verdictReplySchema = z.object({
   criteria: z.array(z.object({ id: z.string(), met: z.boolean(), evidence: text })).default([]),
-  findings: z.array(z.object({ id: text, criterion: text, problem: z.string() })).default([]),
+  findings: z
+    .array(z.object({ id: text, criterion: text, problem: z.string(), repro: z.string().nullable().default(null) }))
+    .default([]),
+  run: z
+    .array(z.object({ command: z.string(), at: z.enum(['now', 'start']).default('now') }))
+    .nullable()
+    .default([]),
   waivers: z.array(z.object({ subject: z.string(), why: text })).default([]),
   progress: z.boolean().nullable().default(null),
   scores: z.record(z.string(), z.unknown()).nullish(),
@@ -18,8 +24,8 @@ export const verdictReplySchema = z.object({
   steps: z.array(interactionSchema).default([]),
 });
 
-/** With `steps`, the Evaluator asks to see the page after them before its verdict counts. */
-export type VerdictReply = Verdict & { steps: Interaction[] };
+/** With `steps` or `run`, the Evaluator asks to see what those do before its verdict counts. */
+export type VerdictReply = Verdict & { steps: Interaction[]; run: Pick<Trial, 'command' | 'on'>[] };
 
 const PLAIN_VERDICT = /^(DONE|IMPROVE|REDIRECT|BLOCKED)(?::|[ \t]*\r?$)/gm;
 const JSON_VERDICT = /(?<!\\)"verdict"\s*:\s*"([^"]*)"/g;
@@ -51,6 +57,10 @@ export function readVerdict(message: string): VerdictReply | undefined {
   );
   return {
     ...verdict,
+    findings: verdict.findings.map(({ repro, ...finding }) =>
+      repro?.trim() ? { ...finding, repro: repro.trim() } : finding,
+    ),
+    run: (verdict.run ?? []).flatMap(({ command, at }) => (command.trim() ? { command: command.trim(), on: at } : [])),
     scores: Object.fromEntries(scores),
     progress: verdict.progress ?? undefined,
     lesson: verdict.lesson || undefined,

@@ -1,4 +1,4 @@
-import type { CheckResult } from '../values.ts';
+import type { Caveat, CheckResult } from '../values.ts';
 import template from './prompts/worker.txt?raw';
 import { render } from './render.ts';
 import type { Role, Task } from './role.ts';
@@ -24,7 +24,7 @@ export interface WorkerBrief {
   /** What earlier conversations did, for one that takes over. */
   history: string;
   strategy: string | undefined;
-  failures: (CheckResult & { mayBeOld: boolean })[];
+  failures: (CheckResult & { mayBeOld: boolean; isRepro: boolean })[];
   review: string | undefined;
   instruction: string | undefined;
   unmerged: string | undefined;
@@ -33,8 +33,34 @@ export interface WorkerBrief {
 
 export const workerPrompt = (brief: WorkerBrief): string => render(template, brief);
 
-/** The question in a reply that opens with BLOCKED. */
+const MAX_CAVEATS = 20;
+const MAX_CAVEAT_CHARS = 500;
+const LABELS = { assumed: 'ASSUMED', 'not-done': 'NOT DONE' };
+const CODE_BLOCK = /^[ \t]*(```|~~~).*?^[ \t]*\1/gms;
+const CAVEAT = /^[ \t]*(?:[-*+] |\d+\. )?[*_]*(ASSUMED|NOT DONE)[*_]*:[*_]*(.*)/gm;
+const BLOCKED = /^(?:#+ |[ \t]*(?:[-*+] )?)\**BLOCKED\**(?::\**|[ \t]*\r?\n)/m;
+/** Some models fill in every label. */
+const NOTHING = /^(none|nothing|no|n\/a|없음|없습니다|-|)\.?$/i;
+
+/** The question that follows BLOCKED at the start of a line. */
 export function blockingQuestion(reply: string): string | undefined {
-  const opening = /^\s*\**BLOCKED\**(?::\**|[ \t]*\r?\n)/.exec(reply);
-  return (opening && reply.slice(opening[0].length).trim()) || undefined;
+  const prose = reply.replace(CODE_BLOCK, (block) => ' '.repeat(block.length));
+  const opening = BLOCKED.exec(prose);
+  const question = opening ? reply.slice(opening.index + opening[0].length).trim() : '';
+  return NOTHING.test(question.split('\n')[0]?.trim() ?? '') ? undefined : question;
+}
+
+export const caveatsIn = (reply: string): Caveat[] =>
+  [...reply.replace(CODE_BLOCK, '').matchAll(CAVEAT)].flatMap(([, label, said = '']) => {
+    const text = structuredClone(said.trim().slice(0, MAX_CAVEAT_CHARS).toWellFormed());
+    return NOTHING.test(text) ? [] : { kind: label === LABELS.assumed ? 'assumed' : 'not-done', text };
+  });
+
+export const caveatLines = (caveats: Caveat[] = []): string[] =>
+  caveats.map(({ kind, text }) => `${LABELS[kind]}: ${text}`);
+
+/** The latest, each once. */
+export function withCaveats(known: Caveat[] | undefined, added: Caveat[]): Caveat[] {
+  const byText = new Map([...(known ?? []), ...added].map((caveat) => [caveat.kind + caveat.text, caveat]));
+  return [...byText.values()].slice(-MAX_CAVEATS);
 }

@@ -1,10 +1,14 @@
 import { posix, relative } from 'node:path';
+import { namesWith } from '../checks/compare.ts';
+import { hasFailed } from '../checks/suite.ts';
 import { RunStop } from '../errors.ts';
 import type { Change } from '../git/changes.ts';
 import { commitPaths, isInNestedRepository, uncommittedPaths } from '../git/commit.ts';
 import { fileTimes } from '../git/file-times.ts';
 import { toRaw } from '../git/git.ts';
 import { type ConfinedHooks, confineHooks } from '../git/hooks/confine.ts';
+import { emptyTreeOf } from '../git/objects.ts';
+import { asBefore } from '../loop/check.ts';
 import type { FileOwnership } from '../loop/file-ownership.ts';
 import { isLockFile, isManifest } from '../sandbox/locations.ts';
 import type { EndingRun } from './loop-context.ts';
@@ -45,6 +49,27 @@ function filesToCommit(changes: File[], { worker, user, uncommitted }: FileOwner
   return work.length === 0 ? [] : [...work, ...locks];
 }
 
+/** The checks passed with the user's uncommitted files, which the commit will lack. So they run once more, without them. */
+async function proveCommit({ repository, state, context }: EndingRun, leftOut: Set<string>): Promise<void> {
+  const { suite, results, tree, files } = state.main;
+  const commands = [...suite.checks.keys()];
+  if (commands.length === 0 || leftOut.size === 0) return;
+  const head = await repository.git(['rev-parse', '--verify', 'HEAD^{tree}']).catch(() => emptyTreeOf(repository));
+  const changes = (await context.workspace.changes(head.trim(), tree)).filter(
+    ({ path, before }) => leftOut.has(path) && !before.startsWith('160000'),
+  );
+  if (changes.every(({ path }) => files.generated.has(path))) return;
+
+  const { runs } = await context.checks.run({ tree, overrides: changes.map(asBefore) }, commands);
+  const broken = runs.filter((ran) => {
+    const [proven, failing] = [results.find(({ command }) => command === ran.command), namesWith(ran.tests, 'failed')];
+    const isKnown = (name: string): boolean => proven?.tests?.failing.includes(name) === true;
+    return !failing.every(isKnown) || (hasFailed(ran) && proven?.status === 'passed');
+  });
+  const [failed, paths] = [broken.map(({ command }) => command), changes.map(({ path }) => path)];
+  if (broken.length > 0) throw new RunStop('failed', (t) => t.proof.needsUncommitted(failed, paths));
+}
+
 /** Commits all that the work needs and nothing of the user's. `undefined` if there is nothing to commit. */
 export async function commitRun(run: EndingRun, changed: Change[]): Promise<string | undefined> {
   const { repository, environment, state } = run;
@@ -64,6 +89,8 @@ export async function commitRun(run: EndingRun, changed: Change[]): Promise<stri
     notify('not-committed', (t) => t.commit.nothing);
     return undefined;
   }
+  for (const { path } of chosen) uncommittedNow.delete(path);
+  await proveCommit(run, uncommittedNow);
   const message = commitMessage(state.start.goal, state.totals.verdict?.summary ?? '');
   const limits = { processes: environment.processes, timeoutMs: settings.checkTimeout, signal };
   const commit = await commitPaths(repository, { ...limits, hooks, files: chosen, message });

@@ -15,6 +15,7 @@ import { worker } from '../roles/worker.ts';
 import type { Conclusion, Head, Usage } from '../values.ts';
 import { Budget } from './budget.ts';
 import { RunControl } from './control.ts';
+import { Copies } from './copies.ts';
 import { finishRun } from './finish.ts';
 import { guardHead } from './head-guard.ts';
 import { type LaneHost, runLanes } from './lanes.ts';
@@ -89,6 +90,7 @@ export async function executeRun(prepared: PreparedRun, request: RunRequest, opt
     workspace: headGuard.workspace,
     loop: state.main,
     secrets,
+    copies: new Copies(prepared, state, signal),
     signal,
     steering: control,
     emit: recorder.emitFor(),

@@ -8,6 +8,7 @@ import { DRAFT } from '../modes/write.ts';
 import type { Conclusion } from '../values.ts';
 import type { EndingRun } from './loop-context.ts';
 import type { RunResult } from './options.ts';
+import { proofOf } from './proof.ts';
 import { saveOutput } from './save-output.ts';
 import { bestCheckpoint, msUntil } from './totals.ts';
 
@@ -72,8 +73,7 @@ export async function finishRun(run: EndingRun, { outcome, reason }: Conclusion)
     summary: totals.verdict?.summary ?? '',
     reply: (outcome !== 'blocked' && totals.reply) || undefined,
     files: { added: pathsOf('added'), changed: pathsOf('changed'), deleted: pathsOf('deleted') },
-    checks: main.results.map(({ command, status, note }) => ({ command, status, note })),
-    waivers: done ? (totals.verdict?.waivers ?? []) : [],
+    ...proofOf(run.state, done),
     scores: totals.scores,
     best: done ? undefined : bestCheckpoint(totals),
     ...commit,

@@ -9,8 +9,9 @@ import type { LoopState } from '../loop/state.ts';
 import { takeStep } from '../loop/take-step.ts';
 import type { LanePlan } from '../modes/mode.ts';
 import type { Conclusion } from '../values.ts';
-import { withCopy } from './copy.ts';
-import { type LaneParts, openLoopContext, type WorkFolder } from './loop-context.ts';
+import type { WorkFolder } from './copies.ts';
+import { withCopy } from './lane-copy.ts';
+import { type LaneParts, openLoopContext } from './loop-context.ts';
 import type { Recorder } from './recorder.ts';
 import type { RunState } from './state.ts';
 
@@ -47,7 +48,7 @@ async function runLoop(
       await takeStep(context, step);
     }
   } finally {
-    await assignments.close();
+    await Promise.all([assignments.close(), context.checks.close()]);
   }
 }
 
@@ -72,6 +73,7 @@ function resultOf(
     checksPassed: results.filter(({ status }) => status === 'passed').length,
     met: reviews.last?.criteria.filter(({ met }) => met).length ?? 0,
     total: reviews.last?.total,
+    caveats: loop.worker.caveats,
   };
 }
 

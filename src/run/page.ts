@@ -10,7 +10,7 @@ import type { Interaction } from '../values.ts';
 export async function openPreview(settings: Settings, environment: AgentEnvironment): Promise<Preview | undefined> {
   if (settings.preview === undefined) return undefined;
   const { Preview } = await import('../preview/preview.ts');
-  return Preview.open(settings, { ...environment, policy: environment.policies.write });
+  return Preview.open(settings, environment);
 }
 
 export const pageGate = (preview: Preview, planned: Interaction[], folder: string, signal: AbortSignal): PageGate => ({

@@ -18,7 +18,7 @@ import type { Preview } from '../preview/preview.ts';
 import { stayAwake } from '../sandbox/awake.ts';
 import { Processes } from '../sandbox/processes.ts';
 import type { AgentFiles } from '../values.ts';
-import type { WorkFolder } from './loop-context.ts';
+import type { WorkFolder } from './copies.ts';
 import { openPreview } from './page.ts';
 
 export type RunStart = Omit<Unstamped<EventOf<'run.started'>>, 'settings'>;

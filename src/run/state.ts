@@ -25,13 +25,14 @@ export interface RunState {
 }
 
 export function initialState(start: EventOf<'run.started'>): RunState {
-  const { criteria, context, checks, writing, head } = start;
+  const { criteria, context, checks, plannedChecks = [], writing, head } = start;
   const settings = readStoredSettings(start.settings);
   const main = newLoop({
     task: { criteria, context, notes: [] },
     // The user's own draft is scored before anything is written.
     worker: { brief: writing?.fromDraft ? undefined : {} },
-    checks: [...settings.check, ...checks],
+    checks: [...settings.check, ...checks.filter((command) => !plannedChecks.includes(command))],
+    plannedChecks,
     findsChecks: !settings.noCheck && settings.check.length === 0,
     isText: writing !== undefined,
     hasPreview: settings.preview !== undefined,
@@ -44,11 +45,13 @@ export function initialState(start: EventOf<'run.started'>): RunState {
 function newLane(state: RunState, name: string): LoopState {
   const { main, settings } = state;
   const plan = MODES[settings.mode].lanePlans?.(state).find((candidate) => candidate.name === name);
-  const given = [...main.suite.checks.values()].flatMap(({ command, origin }) => (origin === 'given' ? command : []));
+  const inherited = (wanted: string): string[] =>
+    [...main.suite.checks.values()].flatMap(({ command, origin }) => (origin === wanted ? command : []));
   return newLoop({
     task: plan?.task ?? main.task,
     worker: { brief: {}, strategy: plan?.strategy, assignment: plan?.worker },
-    checks: plan?.checks ? (settings.noCheck ? [] : plan.checks) : given,
+    checks: plan?.checks ? [] : inherited('given'),
+    plannedChecks: settings.noCheck ? [] : (plan?.checks ?? inherited('planned')),
     findsChecks: !plan?.checks && main.suite.finds,
     maxIterations: plan?.iterations ?? Number.POSITIVE_INFINITY,
     unread: main.unread,

@@ -1,12 +1,13 @@
 import type { Settings } from '../config/settings.ts';
 import type { DurableEvent, EventOf } from '../events.ts';
-import { addUsage, NO_USAGE, type Usage } from '../values.ts';
+import { addUsage, NO_USAGE, type Trial, type Usage } from '../values.ts';
 
 /** How good a checkpoint is known to be. Earlier fields count for more. */
 type Standing = [checksPassed: number, criteriaMet: number, score: number, iteration: number];
 
 const KEPT_SCORES = 20;
 const KEPT_POINTS = 30;
+const KEPT_TRIALS = 20;
 
 /** What a run's events add up to. It takes the same room after five iterations as after five thousand. */
 export interface RunTotals {
@@ -21,11 +22,13 @@ export interface RunTotals {
   scores: number[];
   /** What the Evaluator objected to, which may become lessons. */
   points: Set<string>;
+  /** The latest commands that the Evaluator had run. */
+  trials: Trial[];
   latest?: Standing;
   bestBefore?: Standing;
 }
 
-export const noTotals = (): RunTotals => ({ usage: NO_USAGE, ms: 0, scores: [], points: new Set() });
+export const noTotals = (): RunTotals => ({ usage: NO_USAGE, ms: 0, scores: [], points: new Set(), trials: [] });
 
 export const msUntil = ({ ms, lastAt }: RunTotals, now: number): number => ms + now - (lastAt ?? now);
 
@@ -63,5 +66,9 @@ export function addToTotals(totals: RunTotals, event: DurableEvent, settings: Se
   if (event.type === 'checks.ended')
     totals.latest = [event.results.filter(({ status }) => status === 'passed').length, 0, 0, event.iteration];
   if (event.type === 'preview' && event.tree && !event.problem && totals.latest) totals.latest[0]++;
+  if (event.type === 'trial')
+    totals.trials = [...totals.trials, { command: event.command, on: event.on, status: event.status }].slice(
+      -KEPT_TRIALS,
+    );
   if (event.type === 'verdict') addVerdict(totals, event, settings);
 }

@@ -17,13 +17,15 @@ export interface CaptureOptions {
   input?: string | Buffer;
   timeoutMs: number;
   signal?: AbortSignal;
+  /** Hears all of stdout, even what is not kept. */
+  onOutput?(text: string): void;
 }
 
 /** Runs a command that nobody watches: its stdin is closed, and its time and output are bounded. */
 export async function runToEnd(
   processes: Processes,
   launch: Launch,
-  { input, timeoutMs, signal }: CaptureOptions,
+  { input, timeoutMs, signal, onOutput }: CaptureOptions,
 ): Promise<Captured> {
   signal?.throwIfAborted();
   const child = processes.spawn(launch);
@@ -41,6 +43,8 @@ export async function runToEnd(
       dropped = true;
     });
   }
+
+  if (onOutput) child.stdout.on('data', onOutput);
 
   let timedOut = false;
   const timer = awakeTimer(

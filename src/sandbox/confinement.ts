@@ -3,7 +3,7 @@ import { mkdtemp, realpath } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import type { Settings } from '../config/settings.ts';
 import { messageOf, UsageError } from '../errors.ts';
-import { type Holder, startHolder } from './holder.ts';
+import { type Holder, type Overlay, startHolder } from './holder.ts';
 import { refreshGitLinks, withLayers } from './layers.ts';
 import { processesWith } from './left-running.ts';
 import { DEFAULT_HOSTS } from './network/hosts.ts';
@@ -21,6 +21,8 @@ export interface ConfinementPlan extends Pick<Surroundings, 'dir' | 'root' | 're
   settings: Settings;
   /** For a copy of the project: the root of the original. */
   originalRoot?: string;
+  /** Rules that come last, and may show a folder of ours in place of a real one. */
+  extraRules?: PathRule[];
   /** A folder of ours, which no command sees. */
   state: string;
   sandbox: Sandbox;
@@ -40,6 +42,8 @@ export interface Confinement {
   endTurn(): void;
   /** Shows commands what has appeared outside since the last call. */
   refresh(): Promise<void>;
+  /** Lays a folder over a path for its commands, until that path is removed. False where that cannot be done. */
+  overlay(overlay: Overlay): Promise<boolean>;
   close(): Promise<void>;
 }
 
@@ -106,6 +110,7 @@ export async function openConfinement(plan: ConfinementPlan): Promise<Confinemen
     const layered = await withLayers(write, { folder, holder, settingsFiles, gitDir });
     write = withExactRules(layered, atOriginalPath(plan));
   }
+  write = withExactRules(write, plan.extraRules ?? []);
   const secrets = withheld(withheldOf(env));
   // mise trusts a config file by its path, which a copy changes.
   const trust = plan.originalRoot && {
@@ -135,6 +140,7 @@ export async function openConfinement(plan: ConfinementPlan): Promise<Confinemen
       if (folder) refreshGitLinks({ folder, gitDir });
       await network?.refresh();
     },
+    overlay: async (overlay) => (await holder?.overlay(overlay)) ?? false,
     close,
   };
 }

@@ -9,7 +9,7 @@ const net = require('node:net');
 const mount = (args, options) => spawnSync('mount', ['-n', ...args], options).status === 0;
 
 /** The layers are named by descriptor and by relative path, so that no comma or colon in a path splits an option. */
-function mountOverlay({ lower, folder, target }) {
+function mountOverlay({ lower, folder, target, without = [] }) {
   const options = 'nosuid,nodev,userxattr,lowerdir=/proc/self/fd/3,upperdir=upper,workdir=work';
   const descriptor = fs.openSync(lower, 'r');
   const attempt = () => {
@@ -19,7 +19,9 @@ function mountOverlay({ lower, folder, target }) {
   };
   try {
     // Some file systems cannot hold an upper layer, and memory can.
-    return attempt() || (mount(['-t', 'tmpfs', 'tmpfs', folder]) && attempt());
+    const works = attempt() || (mount(['-t', 'tmpfs', 'tmpfs', folder]) && attempt());
+    for (const path of works ? without : []) fs.rmSync(`${target}/${path}`, { recursive: true, force: true });
+    return works;
   } finally {
     fs.closeSync(descriptor);
   }

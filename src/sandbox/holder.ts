@@ -23,6 +23,8 @@ export interface Overlay {
   /** Where its writes are kept. */
   folder: string;
   target: string;
+  /** Paths within it that are deleted from the layer's view. */
+  without?: string[];
 }
 
 /** A process that keeps a mount namespace and a network alive, and acts in them for us. */

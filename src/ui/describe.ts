@@ -2,6 +2,7 @@ import type { EventOf, ForgeEvent } from '../events.ts';
 import { formatDuration } from '../i18n/format.ts';
 import type { Catalogue } from '../i18n/index.ts';
 import { checkText, laneText, roleName, scoreText, visitLines } from '../report/summary.ts';
+import { addedLines, testLines, trialText } from '../report/tests.ts';
 import { oneLine, shorten } from './text.ts';
 
 const MAX_TITLE_CHARS = 200;
@@ -68,7 +69,14 @@ export function describe(event: ForgeEvent, t: Catalogue, dir: string): Line[] {
     case 'checkpoint':
       return event.iteration === 0 ? [] : [line('quiet', t.run.checkpoint(event.iteration, event.changed.length))];
     case 'checks.ended':
-      return event.results.map((result) => line(result.status === 'passed' ? 'good' : 'bad', checkText(result, t)));
+      return event.results.flatMap((result) => [
+        line(result.status === 'passed' ? 'good' : 'bad', checkText(result, t)),
+        ...testLines(result, t).map((text) => line('quiet', shorten(text, MAX_TITLE_CHARS))),
+      ]);
+    case 'tests.tried':
+      return addedLines(event.tests, t).map((text) => line('quiet', shorten(text, MAX_TITLE_CHARS)));
+    case 'trial':
+      return [line('quiet', `${t.proof.trials}: ${trialText(event, t)}`)];
     case 'verdict':
       return verdictLines(event, t);
     case 'advice':

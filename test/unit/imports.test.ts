@@ -6,7 +6,19 @@ import { CHECKOUT } from '../support/machine.ts';
 /** The entries of src/, from the top. Each may import only itself and those after it, types included. */
 const LAYERS = [
   ...['index.ts', 'cli', 'ui', 'operations', 'report', 'plan', 'run', 'modes', 'loop', 'agents', 'research', 'roles'],
-  ...['preview', 'checks', 'backends', 'git', 'journal', 'sandbox', 'config', 'errors.ts', 'events.ts', 'values.ts'],
+  ...[
+    'preview',
+    'checks',
+    'copy',
+    'backends',
+    'git',
+    'journal',
+    'sandbox',
+    'config',
+    'errors.ts',
+    'events.ts',
+    'values.ts',
+  ],
   ...['i18n', 'text', 'deferred.ts'],
 ];
 

@@ -57,6 +57,7 @@ export const run = {
   timeLeft: (span: string) => `${span} left to wait`,
   overruled: {
     unmet: 'DONE does not count: a criterion is not met.',
+    incomplete: 'DONE does not count: twice it left out a criterion, or listed an open finding.',
     checks: 'DONE does not count: a check is failing.',
     'tests-changed': 'DONE does not count: tests or their set-up changed without approval.',
     'tree-changed':

@@ -6,6 +6,7 @@ import { history } from './history.ts';
 import { modes } from './modes.ts';
 import { plan } from './plan.ts';
 import { preview } from './preview.ts';
+import { proof } from './proof.ts';
 import { report } from './report.ts';
 import { commit, summary } from './results.ts';
 import { failure, head, notice, run } from './run.ts';
@@ -36,6 +37,7 @@ export const ko: Catalogue = {
   write,
   modes,
   preview,
+  proof,
   sandbox,
   agentFiles,
 };

@@ -53,6 +53,7 @@ export const run: Catalogue['run'] = {
   timeLeft: (span) => `남은 대기 시간 ${span}`,
   overruled: {
     unmet: 'DONE 불인정: 충족되지 않은 기준이 있습니다.',
+    incomplete: 'DONE 불인정: 두 번 모두 빠뜨린 기준이나 남은 지적이 있었습니다.',
     checks: 'DONE 불인정: 실패한 검사가 있습니다.',
     'tests-changed': 'DONE 불인정: 테스트나 테스트 설정이 승인 없이 바뀌었습니다.',
     'tree-changed': 'DONE 불인정: 평가자에게 넘긴 뒤에 파일이 바뀌었습니다. 다시 평가합니다.',

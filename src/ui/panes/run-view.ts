@@ -75,9 +75,17 @@ export class RunView {
     const judging =
       'role' in event
         ? event.role !== left.role
-        : ['check.started', 'checks.ended', 'verdict', 'stall', 'lane.ended', 'preview', 'sources'].includes(
-            event.type,
-          );
+        : [
+            'check.started',
+            'checks.ended',
+            'tests.tried',
+            'trial',
+            'verdict',
+            'stall',
+            'lane.ended',
+            'preview',
+            'sources',
+          ].includes(event.type);
     const side = judging ? right : left;
     switch (event.type) {
       case 'run.started':
@@ -122,7 +130,9 @@ export class RunView {
         break;
     }
     const mark = (line: Line): Line =>
-      event.type === 'checks.ended' ? { ...line, text: `${line.tone === 'good' ? '✓' : '✗'} ${line.text}` } : line;
+      event.type === 'checks.ended' && line.tone !== 'quiet'
+        ? { ...line, text: `${line.tone === 'good' ? '✓' : '✗'} ${line.text}` }
+        : line;
     if (lines.length > 0) side.pane.add(...lines.map(mark));
   }
 }

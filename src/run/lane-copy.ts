@@ -1,7 +1,6 @@
 import { mkdtemp, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { openEnvironment, stateFolderOf } from '../agents/environment.ts';
-import { runCheck } from '../checks/run.ts';
 import type { Settings } from '../config/settings.ts';
 import { RunStop } from '../errors.ts';
 import type { EventOf } from '../events.ts';
@@ -9,9 +8,10 @@ import { checkOutCopy, uncheckpointedPaths } from '../git/copy.ts';
 import { CheckpointRefs } from '../git/refs.ts';
 import { removeAll } from '../git/remove.ts';
 import { openWorkspace } from '../git/workspace.ts';
+import { runConfined } from '../sandbox/command.ts';
 import type { Confinement } from '../sandbox/confinement.ts';
 import { clip } from '../text/clip.ts';
-import type { WorkFolder } from './loop-context.ts';
+import type { WorkFolder } from './copies.ts';
 
 const MAX_SETUP_OUTPUT_CHARS = 600;
 
@@ -51,8 +51,7 @@ export async function withCopy<T>(request: CopyRequest, work: (copy: WorkFolder)
     });
     confinement = environment.confinement;
     if (setup !== undefined) {
-      const runner = { ...environment, policy: environment.policies.write, timeoutMs: checkTimeout, signal };
-      const { status, output } = await runCheck(setup, runner);
+      const { status, output } = await runConfined(setup, environment, { timeoutMs: checkTimeout, signal });
       if (status !== 'passed')
         throw new RunStop('failed', (t) => t.modes.setupFailed(setup, clip(output, MAX_SETUP_OUTPUT_CHARS)));
     }
