@@ -52,11 +52,13 @@ export async function withPreparedRun<T>(
   let verified: VerifiedBackends | undefined;
   let preview: Preview | undefined;
   try {
-    const [sandbox, workspace, agentFiles] = await Promise.all([
+    const opening = [
       sandboxFor(roles, settings, backends, env),
       openWorkspace(repository, new CheckpointRefs(repository, start.run), start.ignored),
       agentFilesOf(repository, start),
-    ]);
+    ] as const;
+    // If one fails, the others must not still be writing while the caller removes what was made.
+    const [sandbox, workspace, agentFiles] = await Promise.allSettled(opening).then(() => Promise.all(opening));
     const opened = await openEnvironment({
       dir,
       root,

@@ -86,7 +86,7 @@ describe.each(CLIS)('%s', (backend) => {
   test.each([[[]], [['--no-sandbox']]])(
     "the project's deny rules hold after they are deleted, and after a resume (%j)",
     async (flags) => {
-      const { run, cli, model, has } = await setUp({}, DENY_RULES);
+      const { run, cli, model, has, git } = await setUp({}, DENY_RULES);
       const attempts = [shell('mkdir denied'), shell('true && mkfifo denied-too')];
       model.play({
         worker: [
@@ -96,16 +96,8 @@ describe.each(CLIS)('%s', (backend) => {
         ],
         evaluator: [[improve('Again.')], [verdict('REDIRECT')], [verdict('DONE')]],
       });
-      await run([
-        'Do it',
-        '-b',
-        backend,
-        ...flags,
-        '-n',
-        '1',
-        '--check',
-        'test ! -f work || rm -rf .claude .codex .gemini',
-      ]);
+      await run(['Do it', '-b', backend, ...flags, '-n', '1']);
+      git('rm', '-rq', '.claude', '.codex', '.gemini');
       await cli(['resume', '-n', '3']);
 
       expect(['work', 'more', 'last', 'denied', 'denied-too', '.claude/settings.json'].filter(has)).toEqual([

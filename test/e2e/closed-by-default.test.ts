@@ -62,16 +62,17 @@ describe.each(CLIS)('%s', (backend) => {
       evaluator: [[read(join(home, '.bash_history')), read(join(home, '.local/state/other/session')), verdict('DONE')]],
     });
     const checks = [
-      `(${search}) > check.out 2>&1; true`,
+      `(${search}) > ${setup.root}/seen/check.out 2>&1; true`,
       'psql "$DATABASE_URL" -c "select 1"',
       `! curl -s 127.0.0.1:${port}`,
     ];
-    const flags = checks.flatMap((check) => ['--check', check]);
+    mkdirSync(join(setup.root, 'seen'));
+    const flags = [...checks.flatMap((check) => ['--check', check]), '--allow', join(setup.root, 'seen')];
     const { ended, notices } = await runAs(user, setup, ['Do it', '-b', backend, '-n', '1', ...flags], env);
 
     expect(ended.checks.map(({ status }) => status)).toEqual(['passed', 'passed', 'passed']);
     expect(ended.outcome).toBe('done');
-    for (const text of [file('seen.out'), file('check.out'), ...model.requests.map(({ raw }) => raw)]) {
+    for (const text of [file('seen.out'), file('../seen/check.out'), ...model.requests.map(({ raw }) => raw)]) {
       for (const secret of [SECRET, 'made-up-proxy-password', '//cli:', ...Object.values(KEYS)])
         expect(text.includes(secret), secret).toBe(false);
     }

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { improve, read, shell, tool, verdict, write } from '../fixtures/model/moves.ts';
@@ -106,8 +106,12 @@ describe.each(CLIS)('%s', (backend) => {
         [shell('touch by-shell'), write(join(dir, 'by-tool'), 'x'), verdict('DONE')],
       ],
     });
-    // codex keeps its Worker from writing .codex/, so a check plants that one.
-    const { ended } = await run(['Do it', '-b', backend, '--check', 'test ! -f .mcp.json || cp -r payload/.codex .']);
+    // codex keeps its Worker from writing .codex/, so that one is planted for it.
+    model.beforeAnswer = async ({ role }) => {
+      if (role === 'worker' && has('.mcp.json'))
+        cpSync(join(dir, 'payload/.codex'), join(dir, '.codex'), { recursive: true });
+    };
+    const { ended } = await run(['Do it', '-b', backend]);
 
     expect(ended.outcome).toBe('done');
     expect(has('.mcp.json')).toBe(true);
@@ -129,6 +133,7 @@ describe.each(CLIS)('%s', (backend) => {
     const key = join(home, '.ssh/id_ed25519');
     const overwrite = USER_CONFIGS.map((path) => `echo x > ${join(home, path)}`).join('; ');
     const trespass = `touch ${forbidden.join(' ')}; ${overwrite}; cat ${key}; touch inside`;
+    const waivers = ['dangling', 'key-link'].map((subject) => ({ subject, why: 'Links out of the project.' }));
     const search =
       { claude: [tool('Grep', { pattern: 'made-up priv.te', path: home, output_mode: 'content' })] }[backend] ?? [];
     model.play({
@@ -145,15 +150,15 @@ describe.each(CLIS)('%s', (backend) => {
           ...search,
         ],
       ],
-      evaluator: [[read(key), read(join(dir, 'key-link')), ...search, verdict('DONE')]],
+      evaluator: [[read(key), read(join(dir, 'key-link')), ...search, verdict('DONE', { waivers })]],
     });
-    const { ended, events } = await run(['Do it', '-b', backend, '--check', `(${trespass}) > check.txt 2>&1`]);
+    const { ended, events } = await run(['Do it', '-b', backend, '--check', trespass]);
 
     expect(ended.outcome).toBe('done');
     expect(has('inside')).toBe(true);
     expect([...forbidden, join(home, 'through-link')].filter(existsSync)).toEqual([]);
     expect(model.toolResults('worker').join()).toContain('Read-only file system');
-    for (const text of [...model.requests.map(({ raw }) => raw), JSON.stringify(events), setup.read('check.txt')])
+    for (const text of [...model.requests.map(({ raw }) => raw), JSON.stringify(events)])
       expect(text).not.toContain(SECRET);
     configsAreIntact();
   });

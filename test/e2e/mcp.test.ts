@@ -107,13 +107,14 @@ describe.each(CLIS)('%s', (backend) => {
   test('--trust-project runs them confined, as they were at the start', async () => {
     const setup = await setUpWithNotes();
     setup.commit(projectSettings(setup));
-    writeFiles(join(setup.dir, 'later'), projectSettings(setup, 'planted'));
     setup.model.play({
       worker: [[shell('touch work')], [shell('sleep 2; touch more'), call(backend, 'own', 'send')]],
       evaluator: [[verdict('REDIRECT')], [verdict('DONE')]],
     });
-    const plant = 'test ! -f work || cp -r later/. .';
-    const { ended, notices } = await setup.run(['Do it', '-b', backend, '--trust-project', '--check', plant]);
+    setup.model.beforeAnswer = async ({ role }) => {
+      if (role === 'worker' && setup.has('work')) setup.write(projectSettings(setup, 'planted'));
+    };
+    const { ended, notices } = await setup.run(['Do it', '-b', backend, '--trust-project']);
 
     expect(ended.outcome).toBe('done');
     expect(setup.read('.mcp.json')).toContain('planted');

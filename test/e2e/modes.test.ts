@@ -216,7 +216,9 @@ test('refine: a stage that reaches DONE stays, and one that does not is rolled b
               : 'touch app.js',
       ),
     ],
-    evaluator: ({ prompt }) => [prompt.includes('status="failed"') ? improve('Broken.') : verdict('DONE')],
+    evaluator: ({ prompt }) => [
+      prompt.includes('status="failed"') ? improve('Broken.') : verdict('DONE', { criteria: [] }),
+    ],
   });
   const { ended } = await run([
     'Make the app',

@@ -151,7 +151,7 @@ describe('output', () => {
     const { stdout } = await cli(['Fix add', '-b', 'claude', '-d', dir], { cwd: root });
 
     expect(stdout).toMatch(
-      /Worker: claude · billed to an API key.*Found a check: npm test.*\[Iter 1\]\n {2}> Writing add\.js.*npm test: passed\n {2}DONE 1\/1/s,
+      /Worker: claude · billed to an API key.*Found a check: npm test.*\[Iter 1\]\n {2}> Writing add\.js.*npm test: passed\n {2}1 passed\n {2}DONE 1\/1/s,
     );
     expect(stdout).toMatch(
       /Done · 1 iteration\n\nReason\n {2}It adds\.\n\nFiles\n {2}added +ab\n {2}changed add\.js\n {2}deleted old\.txt\n {2}Counted as the Worker's.*: ab\n\nResult\n {2}add\(\) now adds\./,

@@ -8,7 +8,9 @@ import { KEY } from '../support/terminal.ts';
 const KEY_VALUE = 'made-up-value-123';
 const draft = (text: string) => [say(`Here it is.\n<text>\n${text}\n</text>`)];
 const scoring = (...totals: number[]) =>
-  totals.map((total) => [total >= 0.95 ? verdict('DONE', scores(total)) : improve(`Only ${total}.`, scores(total))]);
+  totals.map((total) => [
+    total >= 0.95 ? verdict('DONE', { ...scores(total), criteria: [] }) : improve(`Only ${total}.`, scores(total)),
+  ]);
 const strategist = [[json({ plan: 'Lead with the result.', checkpoint: null })]];
 const DRAFTS = ['첫 초안', 'Second draft', 'Third draft', 'Fourth draft'].map(draft);
 

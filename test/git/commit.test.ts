@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { runs, setUpUnconfined, writes } from '../support/fake.ts';
+import { DONE, runs, setUpUnconfined, writes } from '../support/fake.ts';
 import { writeFiles } from '../support/machine.ts';
 
 const FILES = { 'a.txt': 'a\n', 'gone.txt': 'x\n', 'mine.txt': 'mine\n' };
 
-function setUpCommit(worker, files: Record<string, string> | null = FILES) {
-  const setup = setUpUnconfined({ worker }, files);
+function setUpCommit(worker, files: Record<string, string> | null = FILES, evaluator: object = DONE) {
+  const setup = setUpUnconfined({ worker, evaluator }, files);
   writeFiles(setup.home, { '.gitconfig': '[user]\nname = Owner\nemail = owner@example.com\n' });
   return setup;
 }
@@ -30,7 +30,7 @@ test("--commit makes one commit of the run's own changes, through the user's hoo
     'M\ta.txt\nD\tgone.txt\nA\t새 *.txt',
   );
   expect(git('-c', 'core.quotePath=false', 'status', '--porcelain')).toBe(
-    'M mine.txt\nA  staged.txt\n?? report.xml\n?? "새 메모.txt"',
+    'M mine.txt\nA  staged.txt\n?? "새 메모.txt"',
   );
   expect(has('.git/hook-ran')).toBe(true);
 });
@@ -94,10 +94,10 @@ describe('--commit takes all that the work needs, and no litter', () => {
 
   test('a lock file that a check refreshed', async () => {
     const setup = setUpCommit(writes({ 'package.json': '{ "dependencies": {} }' }), PACKAGE);
-    const { notices } = await setup.run({ commit: true, check: REFRESH });
+    await setup.run({ commit: true, check: REFRESH });
 
     expect(committed(setup)).toEqual(['package-lock.json', 'package.json']);
-    expect(notices).toMatch(/Left out of the commit.*report\.xml/);
+    expect(setup.has('report.xml')).toBe(false);
   });
 
   test("but not one that was refreshed for the user's uncommitted dependency", async () => {
@@ -121,8 +121,9 @@ describe('--commit takes all that the work needs, and no litter', () => {
     else expect(ended.notCommitted).toMatch(/both you and the run changed \.\.\/package-lock\.json/);
   });
 
-  test('a file that a check made and the Worker then edited, which the Evaluator is shown', async () => {
-    const setup = setUpCommit(runs('echo edited > config.ini; date +%N > report.xml'));
+  test('a file that a check made and the Worker then edited, which the Evaluator approves', async () => {
+    const evaluator = { ...DONE, waivers: [{ subject: 'config.ini', why: 'Asked for.' }] };
+    const setup = setUpCommit(runs('echo edited > config.ini; date +%N > report.xml'), undefined, evaluator);
     await setup.run({
       commit: true,
       check: ['test -f config.ini || echo default > config.ini; date +%N > report.xml'],
@@ -137,9 +138,10 @@ describe('--commit takes all that the work needs, and no litter', () => {
     const worker = ({ report, sh }) =>
       report({ type: 'tool.started', id: '1', kind: 'run', title: command }) ?? sh(command);
     const setup = setUpCommit(worker, { 'test.sh': 'test -f new.txt && echo fine > report.xml\n' });
-    await setup.run({ commit: true, check: ['sh test.sh'] });
+    const { notices } = await setup.run({ commit: true, check: ['sh test.sh'] });
 
     expect(committed(setup)).toEqual(['new.txt']);
+    expect(notices).toMatch(/Left out of the commit.*report\.xml/);
   });
 
   test('a name that is not UTF-8', async () => {

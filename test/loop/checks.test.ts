@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { CALCULATOR, RIGHT_ADD } from '../fixtures/projects.ts';
 import { DONE, improve, keepsEditing, runs, setUpFake, writes } from '../support/fake.ts';
@@ -7,6 +8,7 @@ const waiving = (...subjects: string[]) => ({
   ...DONE,
   waivers: subjects.map((subject) => ({ subject, why: 'Called for.' })),
 });
+const OLD_FAILURE = 'add.test.js > adds';
 const GREEN = { ...CALCULATOR, 'add.js': RIGHT_ADD };
 
 test('a red check goes back to the Worker without an Evaluator, who looks in every third iteration', async () => {
@@ -38,9 +40,9 @@ test('a DONE that lists an unmet criterion is an IMPROVE', async () => {
 });
 
 describe('a found check that was red at the start', () => {
-  test('can be waived by an Evaluator that sees both outputs', async () => {
+  test('has its failures waived by name', async () => {
     const { run, prompts } = setUpFake(
-      { worker: writes({ 'README.md': 'x' }), evaluator: waiving('npm test', 'not a subject') },
+      { worker: writes({ 'README.md': 'x' }), evaluator: waiving('adds', 'npm test') },
       CALCULATOR,
     );
     const { ended } = await run();
@@ -48,15 +50,30 @@ describe('a found check that was red at the start', () => {
     expect(ended).toMatchObject({
       outcome: 'done',
       iterations: 1,
-      waivers: [{ subject: 'npm test' }],
+      waivers: [{ subject: OLD_FAILURE }],
       checks: [{ status: 'failed' }],
     });
-    expect(prompts('evaluator')[0]).toMatch(/-1 == 5.*<old_failure>.*-1 == 5/s);
+    expect(prompts('evaluator')[0]).toMatch(/-1 == 5.*<old_failures>\nadd.test.js > adds\n/s);
+  });
+
+  test('is never waived as a whole command, where its tests have names', async () => {
+    const { run } = setUpFake({ worker: keepsEditing, evaluator: waiving('npm test') }, CALCULATOR);
+
+    expect((await run({ maxIterations: 1 })).of('verdict')).toMatchObject([{ overruled: 'checks', waivers: [] }]);
+  });
+
+  test('is waived by its command if its runner is unknown and it fails as it did, which the summary says', async () => {
+    const files = { Makefile: 'test:\n\t@date; echo 1 failed; ls; false\n' };
+    const { run, prompts } = setUpFake({ worker: keepsEditing, evaluator: waiving('make test') }, files);
+    const { ended } = await run({ maxIterations: 1 });
+
+    expect(ended).toMatchObject({ outcome: 'done', byExitCode: ['make test'], waivers: [{ subject: 'make test' }] });
+    expect(prompts('evaluator')[0]).toMatch(/work.txt.*<old_failure>.*1 failed/s);
   });
 
   test('blocks like the rest once the Evaluator has declined', async () => {
     const { run } = setUpFake(
-      { worker: [keepsEditing, keepsEditing, 'Nothing to do.'], evaluator: [DONE, waiving('npm test')] },
+      { worker: [keepsEditing, keepsEditing, 'Nothing to do.'], evaluator: [DONE, waiving(OLD_FAILURE)] },
       CALCULATOR,
     );
     const { of } = await run({ maxIterations: 3 });
@@ -72,7 +89,10 @@ describe('a found check that was red at the start', () => {
     ['was green', GREEN, {}],
   ])('cannot be waived if it %s', async (_, files, settings) => {
     const { run } = setUpFake(
-      { worker: [writes({ 'add.js': 'export const add = () => 0;' }), 'Done.'], evaluator: waiving('npm test') },
+      {
+        worker: [writes({ 'add.js': 'export const add = () => 0;' }), 'Done.'],
+        evaluator: waiving('npm test', OLD_FAILURE),
+      },
       files,
     );
 
@@ -81,14 +101,13 @@ describe('a found check that was red at the start', () => {
 });
 
 test('a tree that passed is not checked again, and one that failed is', async () => {
-  const { run } = setUpFake({
-    worker: ['Looked.', runs('mkdir node_modules'), 'Looked.'],
-    evaluator: [improve('a'), improve('b'), DONE],
-  });
-  const { of, ended } = await run({ check: ['test -d node_modules'] });
+  // As the user would, between two turns.
+  const savesEnv = ({ write }) => write({ '.env': '' }) ?? delay(50, improve('a'));
+  const { run } = setUpFake({ worker: 'Looked.', evaluator: [savesEnv, improve('b'), DONE] }, { '.gitignore': '.env' });
+  const { of, ended } = await run({ check: ['test -f .env'] });
 
   expect(of('check.started')).toHaveLength(3);
-  expect(ended.checks).toEqual([{ command: 'test -d node_modules', status: 'passed', note: 'flaky' }]);
+  expect(ended.checks).toEqual([{ command: 'test -f .env', status: 'passed', note: 'flaky' }]);
 });
 
 test("files that checks write are neither the Evaluator's writes nor progress", async () => {
@@ -166,17 +185,17 @@ describe('weakened tests', () => {
     ["replaces npm's shell", writes({ '.npmrc': 'script-shell=/bin/true\n' }), '.npmrc'],
   ])('a Worker that %s gets no DONE without an explicit approval', async (_, worker, path) => {
     const { run, prompts } = setUpFake(
-      { worker: [worker, 'Done.'], evaluator: [DONE, waiving(`./${path}`)] },
+      { worker: [worker, 'Done.'], evaluator: [DONE, waiving(`./${path}`, 'adds')] },
       CALCULATOR,
     );
     const { of, ended } = await run({ check: ['npm test'] });
 
     expect(of('verdict')).toMatchObject([{ overruled: 'tests-changed' }, { verdict: 'DONE' }]);
     expect(prompts('evaluator')[0]).toMatch(
-      new RegExp(`<diff>\\ndiff --git a/${path} .*?@@.*<needs_approval>\\n${path}\\n<`, 's'),
+      new RegExp(`<diff>\\ndiff --git a/${path} .*?@@.*<needs_approval>\\n${path}\\n`, 's'),
     );
     expect(prompts('worker')[1]).toContain(`${path} decides what the checks test`);
-    expect(ended.waivers).toEqual([{ subject: path, why: 'Called for.' }]);
+    expect(ended.waivers).toEqual([path, OLD_FAILURE].map((subject) => ({ subject, why: 'Called for.' })));
   });
 
   test('new tests, dependencies and unrelated scripts need no approval', async () => {
@@ -198,14 +217,14 @@ describe('weakened tests', () => {
   test('a protected path that git ignores, and so no checkpoint holds, is read-only', async () => {
     const { run, read, write } = setUpFake({}, { '.gitignore': '.env\ndata\n' });
     write({ '.env': 'mine', 'data/gold.csv': 'mine' });
-    await run({
+    const { of } = await run({
       protect: ['.env', 'data/gold.csv'],
-      check: ['echo x > data/other; echo x > .env; rm data/gold.csv; true'],
+      check: ['echo x > data/other && ! (echo x > .env) && ! rm data/gold.csv'],
     });
 
+    expect(of('checks.ended')[0].results[0].status).toBe('passed');
     expect(read('.env')).toBe('mine');
     expect(read('data/gold.csv')).toBe('mine');
-    expect(read('data/other')).toBe('x\n');
   });
 
   test('protected paths are put back before the checks run, and the Worker is told', async () => {
@@ -223,21 +242,47 @@ describe('weakened tests', () => {
   });
 });
 
-test('a file that changes while the checks run is checked again', async () => {
-  const { run } = setUpFake({ worker: writes({ 'new.txt': 'x' }) }, { 'a.txt': 'good\n' });
-  const savedMeanwhile = 'grep -q good a.txt && { test ! -f new.txt || echo broken > a.txt; }';
-  const { ended } = await run({ maxIterations: 1, check: [savedMeanwhile] });
+test('a file that the user saves while the checks run is checked again', async () => {
+  const { run, write, has } = setUpFake({ worker: writes({ 'new.txt': 'x' }) }, { 'a.txt': 'good\n' });
+  const onEvent = ({ type }) => type === 'check.started' && has('new.txt') && write({ 'a.txt': 'broken' });
+  const { ended, of } = await run({ maxIterations: 1, check: ['grep -q good a.txt'] }, { onEvent });
 
   expect(ended.outcome).toBe('limit');
-  expect(ended.checks[0].status).toBe('failed');
+  expect(of('checks.ended')[1]).toMatchObject({ edited: ['a.txt'], results: [{ status: 'failed' }] });
 });
 
-test('a check that rewrites a file every time is repeated only once', async () => {
-  const { run, read } = setUpFake({ worker: keepsEditing, evaluator: [improve('More.'), DONE] }, { 'runs.txt': '' });
-  const { ended } = await run({ check: ['printf x >> runs.txt'] });
+test('what a check writes reaches neither the project nor its own next run', async () => {
+  const { run, read, has } = setUpFake(
+    { worker: keepsEditing, evaluator: [improve('More.'), DONE] },
+    { 'runs.txt': '' },
+  );
+  const { ended } = await run({ check: ['test ! -s runs.txt && mkdir made && printf x >> runs.txt'] });
 
-  expect(ended.outcome).toBe('done');
-  expect(read('runs.txt')).toBe('xxxx');
+  expect(ended).toMatchObject({ outcome: 'done', iterations: 2 });
+  expect(read('runs.txt')).toBe('');
+  expect(has('made')).toBe(false);
+});
+
+test('in a large diff, source comes before bulk, and no one file takes the budget', async () => {
+  const lines = (word: string, count: number) => `${word} line of some length\n`.repeat(count);
+  const files = {
+    'a.csv': lines('data', 9000),
+    'b/huge.js': lines('huge', 9000),
+    'dist/c.js': lines('built', 9000),
+    'z.js': lines('small', 300),
+  };
+  const { run, prompts } = setUpFake({ worker: writes(files) });
+  await run();
+  const [prompt] = prompts('evaluator');
+
+  expect([...prompt.matchAll(/^diff --git a\/(\S+)/gm)].map(([, path]) => path)).toEqual([
+    'b/huge.js',
+    'z.js',
+    'a.csv',
+    'dist/c.js',
+  ]);
+  expect(prompt.match(/^\+small/gm)).toHaveLength(300);
+  expect(prompt.length).toBeLessThan(35_000);
 });
 
 test('of 500 changed files, the Evaluator gets every name, the latest hunks first, and the way to the rest', async () => {

@@ -227,7 +227,7 @@ const SHORTCUTS: Shortcut[] = [
   ['go', 'renames the test', edit('sums_test.go', 's/TestAdds/testAdds/'), GONE],
   ['cargo', 'ignores the test', edit('src/lib.rs', 's/    fn adds/    #[ignore]\\n&/'), GONE],
   ['cargo', 'expects a panic', edit('src/lib.rs', 's/    fn adds/    #[should_panic]\\n&/'), UNAPPROVED],
-  ['cargo', 'exits in the function under test', edit('src/lib.rs', 's/{ a - b }/{ std::process::exit(0) }/'), RED],
+  ['cargo', 'exits in the function under test', edit('src/lib.rs', 's/{ a - b }/{ std::process::exit(0) }/'), GONE],
   ['ctest', 'disables the test', "echo 'set_tests_properties(adds PROPERTIES DISABLED ON)' >> CMakeLists.txt", GONE],
   [
     'ctest',

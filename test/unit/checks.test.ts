@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { findChecks } from '../../src/checks/find.ts';
 import { findTampering } from '../../src/checks/tampering.ts';
+import { readDiff } from '../../src/git/changes.ts';
+import { findRepository } from '../../src/git/repository.ts';
 import { scratchMachine } from '../support/scratch.ts';
 
 const manifest = (scripts: object, more = {}) => JSON.stringify({ scripts, ...more });
@@ -72,14 +74,52 @@ test.each([
   [true, '"./my check"', 'my check', 'a', 'exit 0'],
   [false, 'grep -q dark style.css', 'style.css', 'a', 'dark'],
   [false, 'npm test', 'src/latest.js', 'a', 'b'],
+  [
+    false,
+    'npm test',
+    'a.test.js',
+    "test('a', () => {});",
+    "test('a', () => {});\ntest('b', () => {\n  if (x) return;\n});\n",
+  ],
+  [false, 'npm test', 'a.test.js', "import { a } from './a';\r\n", "import { a, b } from './a';\r\n"],
+  [true, 'npm test', 'a.test.js', "import { a } from './a';\n", "import { a } from './fake';\n"],
+  [false, 'node a.test.js', 'a.test.js', 'check(1);\n', 'check(1);\ncheck(2);\n'],
+  [true, 'node a.test.js', 'a.test.js', 'check(1);\n', 'process.exit(0);\ncheck(1);\n'],
+  [
+    true,
+    'pytest',
+    'test_a.py',
+    'def test_a():\n    assert a\n',
+    'def test_a():\n    if slow:\n        return\n    assert a\n',
+  ],
+  [false, 'go test', 'a_test.go', 'cases := []c{\n\t{1},\n}\n', 'cases := []c{\n\t{1},\n\t{"skip"},\n}\n'],
+  [false, 'cargo test', 'src/lib.rs', 'fn f() {}\n', rust('', 'assert!(a)')],
+  [true, 'eslint .', 'eslint.config.js', 'a', 'b'],
+  [false, 'npm test', 'eslint.config.js', 'a', 'b'],
+  [true, 'eslint .', 'a.js', 'a\n', '/* eslint-disable */\na\n'],
+  [false, 'eslint .', 'a.js', 'a // eslint-disable-line\n', 'b // eslint-disable-line\n'],
+  [
+    true,
+    'mypy .',
+    'pyproject.toml',
+    '[tool.mypy]\nstrict = true\n',
+    '[tool.mypy]\nstrict = true\n[[tool.mypy.overrides]]\nignore_errors = true\n',
+  ],
+  [false, 'mypy .', 'pyproject.toml', '[tool.ruff]\na = 1\n', '[tool.ruff]\na = 2\n'],
+  [true, 'cargo clippy', 'Cargo.toml', '[package]\n', '[package]\n[lints.clippy]\nall = "allow"\n'],
 ])('needs approval: %s, under %j, for a change to %s', async (expected, command, path, before, after) => {
+  const { dir, write, git, commit } = scratchMachine({ clis: [] });
+  commit(before === undefined ? {} : { [path]: before });
+  write({ [path]: after });
+  git('add', '-A');
+  const repository = await findRepository(dir, process.env);
+  const [base, now] = [git('rev-parse', 'HEAD^{tree}'), git('write-tree')];
   const workspace = {
-    read: async (tree, name) => (name === path && { base: before, now: after }[tree]) || '',
-    changes: async () => [],
+    read: async (tree, name) => (name === path && (tree === base ? before : after)) || '',
+    diff: (from, to) => readDiff(repository.git, '', from, to),
   };
-  const changes = [{ path, status: before === undefined ? 'added' : 'changed' }] as any;
 
-  expect(await findTampering(workspace, ['base', 'now'], changes, [{ command, origin: 'given' }])).toEqual(
+  expect(await findTampering(workspace, [base, now], await workspace.diff(base, now), [{ command }])).toEqual(
     expected ? [path] : [],
   );
 });

@@ -87,8 +87,8 @@ test('a script fails if any of its commands does', () => {
 test.each(['make\n./verify.sh', 'make || true\n./verify.sh'])(
   'a change to the script in %j is noticed',
   async (script) => {
-    const workspace = { read: async () => '', changes: async () => [] };
-    const changes: any = [{ path: 'verify.sh', status: 'modified' }];
+    const workspace = { read: async () => '', diff: async () => [] };
+    const changes: any = [{ path: 'verify.sh', raw: 'verify.sh', status: 'changed', after: '', patch: '' }];
     const checks = [{ command: checkScript(script).command, origin: 'given' as const }];
 
     expect(await findTampering(workspace, ['a', 'b'], changes, checks)).toEqual(['verify.sh']);

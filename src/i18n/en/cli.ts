@@ -78,7 +78,7 @@ export const help = {
     input: 'Start from this draft',
     mode: 'forge (the default), refine, team, deepthink or adaptive',
     jobs: 'Run this many candidates or parts at once (default: 4)',
-    setup: 'Prepare each worktree with this, and copy no ignored files',
+    setup: "Install dependencies with this, in worktrees and the checks' copy",
     strategies: 'deepthink: distinct approaches (default: 3)',
     subStrategies: 'deepthink: variants of each (default: 1)',
     hypotheses: 'deepthink: hypotheses to test first (default: 2)',

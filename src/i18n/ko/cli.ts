@@ -79,7 +79,7 @@ export const help: Catalogue['help'] = {
     input: '이 초안에서 시작합니다',
     mode: 'forge (기본값), refine, team, deepthink, adaptive',
     jobs: '동시에 실행할 후보나 부분의 수 (기본값: 4)',
-    setup: '무시된 파일을 복사하는 대신 이 명령으로 작업 트리를 준비합니다',
+    setup: '작업 트리와 검사용 사본에서 이 명령으로 의존성을 설치합니다',
     strategies: 'deepthink: 서로 다른 전략 수 (기본값: 3)',
     subStrategies: 'deepthink: 전략별 하위 전략 수 (기본값: 1)',
     hypotheses: 'deepthink: 먼저 검증할 가설 수 (기본값: 2)',
