@@ -4,6 +4,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { ecosystemOfFolder } from '../copy/installs.ts';
 import type { ProjectCopy } from '../copy/project-copy.ts';
 import { type Found, statAt, walk } from '../copy/walk.ts';
+import { CLOCK_GRAIN_MS } from '../git/file-times.ts';
 import { removeAll } from '../git/remove.ts';
 import type { Captured } from '../sandbox/capture.ts';
 import { splitLines } from '../sandbox/lines.ts';
@@ -18,8 +19,6 @@ import { scriptsOf } from './scripts.ts';
 
 const MAX_LINE_BYTES = 64_000;
 const MAX_SCRIPT_BYTES = 2 ** 20;
-/** A file's time comes from a coarse clock, which runs behind ours. */
-const CLOCK_GRAIN_MS = 10;
 const KNOWN_RUNNER =
   /(^|[;&|(]|\b(npx|run|exec|c8|nyc)\s|\s-m\s|=\S*\s)\s*(\S*\/)?(pytest|vitest|jest|mocha|unittest|ctest|(go|cargo) test|node\s[^;&|]*(?<=\s)--test)(\s|$)/;
 const NOT_INSTALLED =

@@ -25,27 +25,33 @@ export interface RunnerPlan {
 /** Runs commands in a copy of its own, which it opens when that is first needed. */
 export class CheckRunner {
   #copy: Promise<ProjectCopy> | undefined;
-  #startedAt = 0;
+  #watched = new Map<string, number | undefined>();
   readonly #remedies = new Map<string, Remedy[]>();
 
   constructor(private readonly plan: RunnerPlan) {}
 
-  async run(files: Files, commands: string[]): Promise<Pass> {
+  /** `written` then tells which of the `watched` files they wrote to. */
+  async run(files: Files, commands: string[], watched: string[] = []): Promise<Pass> {
     const copy = await this.#open();
     const differences = await copy.checkOut(files);
+    this.#watched = new Map(watched.map((path) => [path, statAt(join(copy.place.dir, path))?.ctimeMs]));
     const runs = await this.#runEach(copy, commands);
-    return runs.some(lacksDependency) && copy.installMissing() ? this.run(files, commands) : { ...differences, runs };
+    return runs.some(lacksDependency) && copy.installMissing()
+      ? this.run(files, commands, watched)
+      : { ...differences, runs };
   }
 
-  /** The files that the last commands made, and those of `paths` that they wrote to. */
-  async written(paths: string[]): Promise<{ made: string[]; rewritten: string[]; lockFiles: string[] }> {
+  /** The files that the last commands made or wrote to. */
+  async written(): Promise<{ made: string[]; rewritten: string[]; lockFiles: string[] }> {
     const { place, checkout } = await this.#open();
     const { root, dir, prefix } = this.plan.repository;
     const { added, changed } = await checkout.written();
     const above = lockFilesAbove(root, dir).map((path) => relative(root, path));
     return {
       made: added.flatMap((path) => (path.startsWith(prefix) ? path.slice(prefix.length) : [])),
-      rewritten: paths.filter((path) => (statAt(join(place.dir, path))?.ctimeMs ?? 0) > this.#startedAt),
+      rewritten: [...this.#watched].flatMap(([path, before]) =>
+        statAt(join(place.dir, path))?.ctimeMs === before ? [] : path,
+      ),
       lockFiles: [...new Set([...added, ...changed, ...above])].filter(isLockFile),
     };
   }
@@ -79,7 +85,6 @@ export class CheckRunner {
     const clean = (text: string): string =>
       conceal(dir === repository.dir ? text : text.split(dir).join(repository.dir));
     const surroundings = { copy, clean, hooks: writeHooks(promptFolder), remedies: this.#remedies };
-    this.#startedAt = Date.now();
     const runs: Ran[] = [];
     for (const command of commands) {
       onStart(command);

@@ -23,6 +23,7 @@ export interface Check {
   since?: string;
   /** How it failed before the first edit with no test to account for that, while the Evaluator may waive it. */
   oldFailure?: string;
+  hasPassed?: boolean;
   /** The id of the finding that it reproduces. */
   finding?: string;
   tests: TestHistory;
@@ -64,8 +65,13 @@ export const newCheck = (command: string, origin: Check['origin']): Check => ({
 
 export const hasFailed = ({ status }: Pick<CheckResult, 'status'>): boolean => status !== 'passed';
 
-/** A model wrote it, so it may be wrong. */
-export const isDroppable = ({ origin }: Pick<Check, 'origin'>): boolean => origin === 'planned' || origin === 'repro';
+/** A model wrote it, so it may be wrong. A plan's check is not, once it or a test that now fails in it has passed. */
+export function isDroppable({ checks }: CheckSuite, { command, origin, tests }: CheckResult): boolean {
+  const check = checks.get(command);
+  if (origin !== 'planned' || !check) return origin === 'repro';
+  const { ran, failedAtStart } = check.tests;
+  return !check.hasPassed && !tests?.failing.some((name) => ran.get(name) === 0 && !failedAtStart.has(name));
+}
 
 /** All but the reproductions, which change from verdict to verdict. */
 export const standingChecks = ({ checks }: CheckSuite): Check[] =>
@@ -119,7 +125,7 @@ export function addResults(
     suite.checks.set(result.command, check);
     check.since ??= trees[0];
     if (iteration === 0) addBaseline(check, result);
-    if (!hasFailed(result)) check.oldFailure = undefined;
+    if (!hasFailed(result)) [check.oldFailure, check.hasPassed] = [undefined, true];
     for (const name of fixed) check.tests.waivable.delete(name);
     for (const name of flaky) check.tests.flaky.add(name);
     for (const name of first.filter((one) => !check.tests.ran.has(one))) {
@@ -129,10 +135,12 @@ export function addResults(
   }
 }
 
-/** Forgets the tests that came after a checkpoint, once the files have gone back to it. */
+/** Forgets the tests that came after a checkpoint, and the reproductions, once the files have gone back to it. */
 export function forgetAfter(suite: CheckSuite, checkpoint: number, tree: string): void {
-  for (const { tests } of suite.checks.values())
+  for (const { command, origin, tests } of suite.checks.values()) {
+    if (origin === 'repro') suite.checks.delete(command);
     for (const [name, iteration] of tests.ran) if (iteration > checkpoint) tests.ran.delete(name);
+  }
   Object.assign(suite, { tree, hasUntried: suite.added.length > 0, revised: new Map() });
 }
 
@@ -153,7 +161,7 @@ export function addWaivers(suite: CheckSuite, waivers: Waiver[], results: CheckR
   for (const check of [...suite.checks.values()]) {
     const { command, tests } = check;
     const result = results.find((one) => one.command === command);
-    if (isDroppable(check)) settle(command, suite.checks);
+    if (result && isDroppable(suite, result)) settle(command, suite.checks);
     for (const name of result?.tests?.missing ?? []) if (tests.ran.get(name)) settle(name, tests.ran);
     // On a red check it was not asked about them.
     if (!declines || !result || !oldFailuresIn(suite, result)) continue;

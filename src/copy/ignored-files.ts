@@ -1,9 +1,10 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join, posix, relative } from 'node:path';
+import { join, relative } from 'node:path';
 import pLimit from 'p-limit';
 import * as z from 'zod';
-import { fileTimes } from '../git/file-times.ts';
+import { CLOCK_GRAIN_MS, fileTimes } from '../git/file-times.ts';
 import { ruledOutPaths, untrackedFolders } from '../git/ignored.ts';
+import { snapshotReader } from '../git/private-git.ts';
 import type { Repository } from '../git/repository.ts';
 import { workspaceDependencies } from '../sandbox/locations.ts';
 import { parseJson } from '../text/parse-json.ts';
@@ -11,8 +12,6 @@ import { copyEntry, type Found, isReachable, statAt, walk } from './walk.ts';
 
 const MAX_ENTRY = { files: 1000, bytes: 64 * 2 ** 20 };
 const MAX_TOTAL = { files: 5000, bytes: 256 * 2 ** 20 };
-/** A file's time comes from a coarse clock, which runs behind ours. */
-const CLOCK_GRAIN_MS = 20;
 /** Compiled Python is made again at no cost, and could stand in for its source. */
 const NEVER_BROUGHT = /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache)$/;
 
@@ -87,7 +86,7 @@ export class IgnoredFiles {
     const { repository, uncovered } = this.plan;
     const { root, dir, prefix } = repository;
     const paths = [
-      ...(await ruledOutPaths(repository)),
+      ...(await ruledOutPaths(repository, snapshotReader(repository, root))),
       ...[...uncovered].map((path) => prefix + path),
       ...workspaceDependencies(root, dir).map((path) => relative(root, path).replaceAll('\\', '/')),
     ].map((path) => path.replace(/\/$/, ''));
@@ -136,7 +135,7 @@ export class IgnoredFiles {
     const isWorkers = ({ stat }: Found): boolean => isWorkersTime(stat.isDirectory() ? stat.birthtimeMs : stat.ctimeMs);
     const paths: string[] = [];
     for await (const found of walk(repository.root, path, (folder) => !isWorkers(folder)))
-      if (isWorkers(found)) paths.push(posix.normalize(found.path));
+      if (isWorkers(found)) paths.push(found.path);
     return paths;
   }
 }

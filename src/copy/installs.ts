@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { parse as parseToml } from 'smol-toml';
+import * as z from 'zod';
 import type { Change } from '../git/changes.ts';
 import type { Workspace } from '../git/workspace.ts';
 import { parseManifest } from './manifest.ts';
@@ -51,6 +53,13 @@ const NAMES = Object.keys(ECOSYSTEMS) as EcosystemName[];
 const SAMPLE = /(^|\/)(tests?|__tests__|(__)?fixtures?(__)?|testdata|examples?)\//;
 const DEPENDENCY_KEYS = /^(\w*[dD]ependencies|overrides|resolutions|pnpm|workspaces)$/;
 
+const any = z.unknown().optional();
+const pyprojectSchema = z.object({
+  project: z.object({ dependencies: any, 'optional-dependencies': any }).prefault({}),
+  tool: z.object({ uv: any, poetry: z.object({ dependencies: any, group: any }).prefault({}) }).prefault({}),
+  'dependency-groups': any,
+});
+
 export const ecosystemOfFolder = (folder: string): EcosystemName | undefined =>
   NAMES.find((name) => ECOSYSTEMS[name].holdsDependencies(folder.replaceAll('\\', '/')));
 
@@ -67,15 +76,14 @@ function dependenciesIn(path: string, text: string): string {
         ([key, value]) => DEPENDENCY_KEYS.test(key) && Object.keys(value ?? {}).length > 0,
       ),
     );
-  // A pyproject.toml also holds the project's version and every tool's settings.
-  const lists =
-    /^[\w-]+ *= *\[\s*["'{][^\]]*(\][^\n\]]*["'][^\]]*)*\]|^\[tool\.poetry.*dependencies\](\r?\n(?!\[).*)*/gm;
-  return path.endsWith('.toml')
-    ? (text
-        .replace(/^\[tool\.(?!poetry|uv).*(\r?\n(?!\[).*)*/gm, '')
-        .match(lists)
-        ?.join() ?? '')
-    : text;
+  if (!path.endsWith('pyproject.toml')) return text;
+  // It also holds the project's version and every tool's settings.
+  try {
+    const { project, tool, 'dependency-groups': groups } = pyprojectSchema.parse(parseToml(text));
+    return JSON.stringify([project, tool, groups]);
+  } catch {
+    return text;
+  }
 }
 
 /** The files that name other dependencies in `now` than in `base`. */

@@ -1,7 +1,11 @@
 import { lstatSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { plumbing, readable, splitNul } from './git.ts';
-import { type Repository, recordsFolder } from './repository.ts';
+import { readable, splitNul } from './git.ts';
+import { snapshotReader } from './private-git.ts';
+import type { Repository } from './repository.ts';
+
+/** A file's time comes from a coarse clock, which runs behind ours. */
+export const CLOCK_GRAIN_MS = 12;
 
 /** When files changed. Paths are from the run's folder. */
 export interface FileTimes {
@@ -23,12 +27,8 @@ function changeTimeOf(path: string): number | undefined {
 const nearestChange = (folder: string): number => changeTimeOf(folder) ?? nearestChange(dirname(folder));
 
 export function fileTimes(repository: Repository): FileTimes {
-  const { dir, root, commonDir, env } = repository;
-  const git = plumbing(dir, env, {
-    GIT_DIR: join(recordsFolder(repository), 'git'),
-    GIT_WORK_TREE: root,
-    GIT_OBJECT_DIRECTORY: join(commonDir, 'objects'),
-  });
+  const { dir } = repository;
+  const git = snapshotReader(repository, dir);
   return {
     touched: async () => splitNul(readable(await git(['ls-files', '-z', '-mo', '--exclude-standard']))),
     changedAt(path) {

@@ -1,12 +1,13 @@
-import { parentsOf, plumbing, type RawPath, readable, splitNul, toRaw } from './git.ts';
+import { type Git, parentsOf, plumbing, type RawPath, readable, splitNul, toRaw } from './git.ts';
 import { DEPENDENCY_FOLDERS } from './private-git.ts';
 import type { Repository } from './repository.ts';
 
 const IGNORING = ['--exclude-standard', ...DEPENDENCY_FOLDERS.map((name) => `--exclude=${name}`)];
 
-async function listFiles({ root, env }: Repository, ...kinds: string[]): Promise<string[]> {
-  return splitNul(readable(await plumbing(root, env)(['ls-files', '-z', ...IGNORING, ...kinds])));
-}
+const listWith = async (git: Git, ...kinds: string[]): Promise<string[]> =>
+  splitNul(readable(await git(['ls-files', '-z', ...IGNORING, ...kinds])));
+const listFiles = ({ root, env }: Repository, ...kinds: string[]): Promise<string[]> =>
+  listWith(plumbing(root, env), ...kinds);
 
 /** The outermost paths that no checkpoint holds, from the root. A folder ends in a slash. */
 export async function ignoredPaths(repository: Repository): Promise<string[]> {
@@ -28,8 +29,11 @@ export async function filesOutside(repository: Repository): Promise<string[]> {
 }
 
 /** What an ignore rule matches now, from the root. A folder that merely holds such things is left out, since new files in it count. */
-export async function ruledOutPaths(repository: Repository): Promise<string[]> {
-  const paths = await listFiles(repository, '--others', '--ignored', '--directory', '--', repository.prefix || '.');
+export async function ruledOutPaths(
+  repository: Repository,
+  git = plumbing(repository.root, repository.env),
+): Promise<string[]> {
+  const paths = await listWith(git, '--others', '--ignored', '--directory', '--', repository.prefix || '.');
   return paths.filter((path, index) => !(path.endsWith('/') && paths[index + 1]?.startsWith(path)));
 }
 

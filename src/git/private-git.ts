@@ -3,7 +3,7 @@ import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Git, plumbing } from './git.ts';
 import { borrowingFrom } from './objects.ts';
-import type { Repository } from './repository.ts';
+import { type Repository, recordsFolder } from './repository.ts';
 
 /** Never checkpointed unless the user tracks them, so that a project without a .gitignore still works. */
 export const DEPENDENCY_FOLDERS = [
@@ -79,3 +79,11 @@ export async function openPrivateGit(repository: Repository, folder: string, obj
     write: plumbing(root, env, own),
   };
 }
+
+/** For listing files against the last snapshot's index. Unlike the user's, that reaches into nested repositories. */
+export const snapshotReader = (repository: Repository, cwd: string): Git =>
+  plumbing(cwd, repository.env, {
+    GIT_DIR: join(recordsFolder(repository), 'git'),
+    GIT_WORK_TREE: repository.root,
+    GIT_OBJECT_DIRECTORY: join(repository.commonDir, 'objects'),
+  });

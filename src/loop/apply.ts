@@ -1,4 +1,4 @@
-import { addChecks, addRepro, addResults, addWaivers, blocking, forgetAfter, isDroppable } from '../checks/suite.ts';
+import { addChecks, addRepro, addResults, addWaivers, blocking, forgetAfter } from '../checks/suite.ts';
 import { mayHoldTests } from '../checks/test-files.ts';
 import type { Settings } from '../config/settings.ts';
 import type { DurableEvent, EventOf } from '../events.ts';
@@ -68,11 +68,11 @@ function applyChecks(loop: LoopState, { iteration, results, tree, revised = [] }
 /** A check that is dropped no longer counts, and a reproduction that was seen to fail counts at once. */
 function applyToChecks(loop: LoopState, { verdict, waivers, findings, reproduced = [] }: EventOf<'verdict'>): void {
   const { suite, results } = loop;
+  const known = [...suite.checks.keys()];
   addWaivers(suite, waivers, results, verdict === 'IMPROVE' || verdict === 'REDIRECT');
   for (const { command } of reproduced) addRepro(suite, command, findings.find(({ repro }) => repro === command)?.id);
-  loop.results = [...results, ...reproduced].filter(
-    (result) => !isDroppable(result) || suite.checks.has(result.command),
-  );
+  const dropped = known.filter((command) => !suite.checks.has(command));
+  loop.results = [...results.filter(({ command }) => !dropped.includes(command)), ...reproduced];
 }
 
 /** Once the checks and any preview are over. */

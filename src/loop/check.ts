@@ -51,7 +51,12 @@ function checksToRun({ loop: { suite }, findChecks }: LoopContext): Check[] {
   return checks.sort((a, b) => Number(a.origin === 'repro') - Number(b.origin === 'repro'));
 }
 
-async function runChecks(context: LoopContext, checks: Check[], tree: string): Promise<CheckResult[]> {
+async function runChecks(
+  context: LoopContext,
+  checks: Check[],
+  tree: string,
+  watched: string[],
+): Promise<CheckResult[]> {
   const { loop, notify } = context;
   const { suite, iteration } = loop;
   const files = await handedOver(context, tree);
@@ -60,7 +65,7 @@ async function runChecks(context: LoopContext, checks: Check[], tree: string): P
     previous: loop.results.find(({ command }) => command === check.command),
   }));
   const { pass, settled } = await runUntilSettled(subjects, iteration === 0, (commands) =>
-    context.checks.run(files, commands),
+    context.checks.run(files, commands, watched),
   );
 
   const results = checks.flatMap((check, index): CheckResult[] => {
@@ -94,13 +99,10 @@ async function checkTree(context: LoopContext, tree: string): Promise<Checked & 
       results: stored.map((result) => ({ ...result, ms: 0, note: result.note ?? 'unchanged' })),
     };
 
-  const results = await runChecks(context, checks, tree);
   const provisional = loop.current.checkpoint?.provisional ?? [];
   const taken = [...files.everGenerated].filter((path) => files.worker.has(path));
-  const [{ made, rewritten, lockFiles }, now] = await Promise.all([
-    context.checks.written([...provisional, ...taken]),
-    workspace.snapshot(),
-  ]);
+  const results = await runChecks(context, checks, tree, [...provisional, ...taken]);
+  const [{ made, rewritten, lockFiles }, now] = await Promise.all([context.checks.written(), workspace.snapshot()]);
   const created = [
     ...made.filter((path) => !files.generated.has(path)),
     ...provisional.filter((path) => rewritten.includes(path)),

@@ -18,6 +18,7 @@ const ISOLATING = ['node:test', 'vitest', 'jest'];
 /** These find their files by themselves, so that no list is left naming one that is taken away. */
 const DISCOVERING = [...ISOLATING, 'mocha', 'pytest', 'unittest', 'go'];
 
+const listsTests = (path: string): boolean => path.endsWith('CMakeLists.txt');
 const letters = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 
 /** A Rust file with the code of one tree and the tests of another. `undefined` if its tests are the same in both. */
@@ -38,7 +39,7 @@ async function spliced(
 function addedNames({ tests }: Check, result: CheckResult | undefined, diff: FileDiff[]): string[] {
   const missing = new Set(result?.tests?.missing);
   const names = [...tests.ran].flatMap(([name, iteration]) => (iteration > 0 && !missing.has(name) ? name : []));
-  if (tests.start === 'passed' || names.length === 0) return names;
+  if ((tests.start === 'passed' && [...tests.ran.values()].includes(0)) || names.length === 0) return names;
   const written = letters(diff.flatMap(({ patch }) => editsIn(patch).flatMap(({ added }) => added)).join(''));
   const newFiles = new Set(diff.flatMap(({ path, status }) => (status === 'added' ? path : [])));
   return names.filter((name) => {
@@ -78,7 +79,9 @@ export async function tryNewTests(context: LoopContext): Promise<void> {
   );
   const commands = commandsOf(suite).slice(0, added.findLastIndex((names) => names.length > 0) + 1);
 
-  const code = diff.filter(({ path }) => ![isTestFile, isTestSetUp, isManifest, isLockFile].some((test) => test(path)));
+  const code = diff.filter(
+    ({ path }) => ![isTestFile, isTestSetUp, isManifest, isLockFile, listsTests].some((test) => test(path)),
+  );
   const overrides: Override[] = [];
   for (const change of code) overrides.push((await spliced(context, change, base, tree)) ?? asBefore(change));
   const needsRun = commands.length > 0 && code.length > 0;

@@ -27,7 +27,7 @@ export function subjectsOf({ suite, results }: LoopState, files: string[]): Subj
     files,
     tests: subjectsFor([...new Set(results.flatMap(({ tests }) => tests?.missing ?? []))]),
     oldFailures: subjectsFor(results.filter(hasFailed).flatMap((result) => oldFailuresIn(suite, result) ?? [])),
-    droppable: results.flatMap((result) => (isDroppable(result) && hasFailed(result) ? result.command : [])),
+    droppable: results.flatMap((result) => (isDroppable(suite, result) && hasFailed(result) ? result.command : [])),
   };
 }
 

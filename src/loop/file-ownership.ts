@@ -1,4 +1,5 @@
 import type { DurableEvent } from '../events.ts';
+import { CLOCK_GRAIN_MS } from '../git/file-times.ts';
 
 /** Who changed which file, by paths from the run's folder. */
 export interface FileOwnership {
@@ -31,9 +32,6 @@ export const noOwners = (): FileOwnership => ({
 /** Only these are ever put back. */
 export const isWorkersAlone = ({ worker, user }: FileOwnership, path: string): boolean =>
   worker.has(path) && !user.has(path);
-
-/** A file's time comes from a coarse clock, which runs behind ours. */
-const CLOCK_GRAIN_MS = 5;
 
 export function isWorkersTime({ turns }: FileOwnership, at: number): boolean {
   const turn = at < (turns[0]?.from ?? 0) ? undefined : turns.findLast(({ from }) => from <= at);

@@ -1,12 +1,10 @@
 import type { Unstamped } from '../events.ts';
-import type { FileTimes } from '../git/file-times.ts';
+import { CLOCK_GRAIN_MS, type FileTimes } from '../git/file-times.ts';
 import { type Authors, authorsOf, type Span, type WritingSpan } from './authorship.ts';
 
 const TICK_MS = 250;
 /** A tick this late means that we were suspended or starved, and heard of the Worker's tools late. */
 const LATE_MS = 400;
-/** A file's time comes from a coarse clock, which runs behind ours. */
-const CLOCK_GRAIN_MS = 12;
 /** Between tool calls, the files are looked at for at most one part in this many of the time. */
 const REST_FACTOR = 25;
 

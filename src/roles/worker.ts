@@ -38,7 +38,7 @@ const MAX_CAVEAT_CHARS = 500;
 const LABELS = { assumed: 'ASSUMED', 'not-done': 'NOT DONE' };
 const CODE_BLOCK = /^[ \t]*(```|~~~).*?^[ \t]*\1/gms;
 const CAVEAT = /^[ \t]*(?:[-*+] |\d+\. )?[*_]*(ASSUMED|NOT DONE)[*_]*:[*_]*(.*)/gm;
-const BLOCKED = /^(?:#+ |[ \t]*(?:[-*+] )?)\**BLOCKED\**(?::\**|[ \t]*\r?\n)/m;
+const BLOCKED = /^(?:#+ |[ \t]*)\**BLOCKED\**(?::\**|[ \t]*\r?\n)/m;
 /** Some models fill in every label. */
 const NOTHING = /^(none|nothing|no|n\/a|없음|없습니다|-|)\.?$/i;
 

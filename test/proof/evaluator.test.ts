@@ -70,6 +70,18 @@ describe("a finding's repro", () => {
     expect(ended).toMatchObject({ outcome: 'done', checks: [{ command: 'ls fixed', status: 'passed' }] });
   });
 
+  test('goes with the stage that it was about, when that is rolled back', async () => {
+    const script = {
+      worker: keepsEditing,
+      scout: { improvements: ['More'] },
+      evaluator: ({ prompt }) => (prompt.includes('S1.1') ? withRepro('false') : DONE),
+    };
+    const { ended, of } = await setUpFake(script).run({ mode: 'refine', stages: 1, maxIterations: 5 });
+
+    expect(of('restored')).toHaveLength(1);
+    expect(ended).toMatchObject({ outcome: 'done', checks: [] });
+  });
+
   test('does not join them if it passes', async () => {
     const { ended } = await setUpFake({ worker: keepsEditing, evaluator: [withRepro('true'), DONE] }).run();
 
@@ -162,6 +174,12 @@ describe("a plan's checks", () => {
       outcome: 'done',
       waivers: [{ subject: 'false' }],
     });
+  });
+
+  test('cannot be dropped once they have passed', async () => {
+    const { plan, run } = await planned(['test ! -f made'], dropping('test ! -f made'));
+
+    expect((await run({ maxIterations: 2 }, { plan })).of('verdict')).toMatchObject([{ overruled: 'checks' }]);
   });
 
   test('cannot be dropped if the user wrote them, or named them too', async () => {

@@ -131,6 +131,12 @@ const CHANGES: [runner: Runner, name: string, turn: string, variation?: Variatio
     fix,
     { files: { 'end.js': 'process.exit(0);', 'old.test.js': "require('./end');" } },
   ],
+  [
+    'node:test',
+    "tests that need a nested repository's ignored file",
+    fix,
+    { files: reads('lib/built'), before: 'git init -q lib; echo built > lib/.gitignore; touch lib/built' },
+  ],
   ['node:test', 'a reporter of its own', fix, script('node --test --test-reporter=dot')],
   ['node:test', 'output that is piped', fix, script('node --test | grep -E "fail 0"')],
   [

@@ -130,6 +130,7 @@ test.each([
   ['Summary.\n## BLOCKED\nWhich key?', 'Which key?'],
   ['Done.\nBLOCKED: none', undefined],
   ['It prints:\n```\nBLOCKED: by the firewall\n```', undefined],
+  ['New states:\n- BLOCKED: waits for review', undefined],
   ['The status is BLOCKED: as asked.', undefined],
 ])('the question in %j is %j', (reply, question) => expect(blockingQuestion(reply)).toBe(question));
 

@@ -102,21 +102,14 @@ function connect(setup: RoleSetup): Connection {
         failureOf: ({ message }) => new TurnFailure('flag', `codex: ${message}`),
         answer: (method, params) => (method === 'item/tool/call' ? answerFileTool(setup, params) : undefined),
       }),
-    greet: (peer) => greet(peer, setup),
+    greet: async (peer) => ({ ...(await greet(peer, setup)), profile: permissionProfile(setup, sealedFolder) }),
   });
 
   const connection: Connection = {
     async open(resume) {
       const { peer, greeting } = await shared.borrow();
       const [liveSkills, hooks] = await Promise.all([findLiveSkills(peer, setup), hookConfig(peer, setup)]);
-      const facts = {
-        ...greeting,
-        onDemand,
-        standIn,
-        liveSkills,
-        hooks,
-        profile: permissionProfile(setup, sealedFolder),
-      };
+      const facts = { ...greeting, onDemand, standIn, liveSkills, hooks };
       const params = { ...threadParams(setup, facts), threadId: resume };
       const { thread, activePermissionProfile } = await peer.call(
         resume ? 'thread/resume' : 'thread/start',

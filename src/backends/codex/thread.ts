@@ -30,7 +30,7 @@ export interface ThreadFacts {
   standIn: string | undefined;
   /** Settings that run the project's hooks, if it is trusted. */
   hooks: object;
-  /** Made afresh for the thread, since codex creates files as it starts, and denying them by a glob costs each turn 30 ms. */
+  /** Made again once codex has started, since it creates files then, and denying them by a glob costs each turn 30 ms. */
   profile: object;
   /** codex cannot confine a command here, so a reader gets our tools in place of a shell. */
   needsFileTools: boolean;
