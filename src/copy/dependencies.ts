@@ -58,7 +58,7 @@ export function neededInstalls(situation: Situation): NeededInstall[] {
   const { repository, place, saved, wantsMissing } = situation;
   const installs = new Map<string, NeededInstall>();
   const installAt = (ecosystem: Install['ecosystem'], path: string): NeededInstall => {
-    const install = installFor(place.root, ecosystem, path);
+    const install = installFor([place.root, repository.root], ecosystem, path);
     const startsEmpty = ecosystem === 'node' && `${install.folder}/`.startsWith(repository.prefix);
     const key = `${ecosystem} ${install.folder}`;
     if (!installs.has(key)) installs.set(key, { ...install, startsEmpty, entries: [], manifests: [] });

@@ -6,7 +6,7 @@ import { CLOCK_GRAIN_MS, fileTimes } from '../git/file-times.ts';
 import { ruledOutPaths, untrackedFolders } from '../git/ignored.ts';
 import { snapshotReader } from '../git/private-git.ts';
 import type { Repository } from '../git/repository.ts';
-import { workspaceDependencies } from '../sandbox/locations.ts';
+import { isLockFile, workspaceDependencies } from '../sandbox/locations.ts';
 import { parseJson } from '../text/parse-json.ts';
 import { copyEntry, type Found, isReachable, statAt, walk } from './walk.ts';
 
@@ -88,7 +88,10 @@ export class IgnoredFiles {
     const paths = [
       ...(await ruledOutPaths(repository, snapshotReader(repository, root))),
       ...[...uncovered].map((path) => prefix + path),
-      ...workspaceDependencies(root, dir).map((path) => relative(root, path).replaceAll('\\', '/')),
+      // The lock files above the run's folder are handed over as the Worker leaves them.
+      ...workspaceDependencies(root, dir)
+        .filter((path) => !isLockFile(path))
+        .map((path) => relative(root, path).replaceAll('\\', '/')),
     ].map((path) => path.replace(/\/$/, ''));
     return [...new Set(paths)].filter((path) => !NEVER_BROUGHT.test(path) && isReachable(root, path));
   }

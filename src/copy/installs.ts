@@ -106,12 +106,14 @@ export interface Install {
   isLocked: boolean;
 }
 
-/** The install that serves a manifest or a dependency folder at `path`. */
-export function installFor(root: string, ecosystem: EcosystemName, path: string): Install {
+/** The install that serves a manifest or a dependency folder at `path`. Its lock file may be in the copy or, if no tree holds it, in the project. */
+export function installFor(roots: string[], ecosystem: EcosystemName, path: string): Install {
   const { locked, unlocked }: Ecosystem = ECOSYSTEMS[ecosystem];
   const own = posix.dirname(path).replace(/(^|\/)requirements$/, '') || '.';
   for (let folder = own; ; folder = posix.dirname(folder)) {
-    const command = Object.entries(locked).find(([name]) => existsSync(join(root, folder, name)))?.[1];
+    const command = Object.entries(locked).find(([name]) =>
+      roots.some((root) => existsSync(join(root, folder, name))),
+    )?.[1];
     if (command) return { ecosystem, folder, command, isLocked: true };
     if (folder === '.') return { ecosystem, folder: own, command: unlocked, isLocked: false };
   }

@@ -7,7 +7,7 @@ import type { Captured, CaptureOptions } from '../sandbox/capture.ts';
 import { type ConfinedFolder, runConfined } from '../sandbox/command.ts';
 import { type ConfinementPlan, openConfinement } from '../sandbox/confinement.ts';
 import { entriesOf } from '../sandbox/entries.ts';
-import { foldersUpTo, workspaceDependencies } from '../sandbox/locations.ts';
+import { foldersUpTo, isLockFile, workspaceDependencies } from '../sandbox/locations.ts';
 import type { PathRule } from '../sandbox/policy.ts';
 import { statAt } from './walk.ts';
 
@@ -122,9 +122,8 @@ export class Place {
     for (const path of this.isAtProjectPath ? aboveDir(this.project) : around) {
       const copy = join(this.root, relative(root, path));
       if (statAt(copy)) continue;
-      if (!this.isAtProjectPath) await symlink(path, copy);
-      else if (statAt(path)?.isDirectory()) await mkdir(copy);
-      else await copyWhole(path, copy, this.project.processes.env);
+      if (isLockFile(path)) await copyWhole(path, copy, this.project.processes.env);
+      else await (this.isAtProjectPath ? mkdir(copy) : symlink(path, copy));
     }
   }
 

@@ -205,6 +205,18 @@ test.each([
   expectDone(await start());
 });
 
+test("a dependency of one package of a workspace is installed from the root's lock file", async () => {
+  const files = { 'package.json': '{"workspaces":["app"]}', 'app/package.json': manifest(`node -e "require('tiny')"`) };
+  const { run, dir, sh } = await withRegistry('cd app; npm install tiny', { files });
+  await sh('npm install');
+  const ran = await run(
+    { check: ['grep -q tiny ../package-lock.json && npm test'], maxIterations: 1 },
+    { dir: join(dir, 'app') },
+  );
+
+  expectDone(ran);
+});
+
 test('a fresh clone gets its dependencies in the copy, so that its tests are known from the start', async () => {
   const files = {
     'package.json': manifest('node --test', { dependencies: { tiny: '1' } }),
