@@ -79,6 +79,9 @@ export const standingChecks = ({ checks }: CheckSuite): Check[] =>
 
 export const commandsOf = (suite: CheckSuite): string[] => standingChecks(suite).map(({ command }) => command);
 
+export const latestResult = (results: CheckResult[], { command }: { command: string }): CheckResult | undefined =>
+  results.find((result) => result.command === command);
+
 export const resultOn = ({ results }: CheckSuite, tree: string, command: string): CheckResult | undefined =>
   results.get(tree)?.get(command);
 
@@ -160,7 +163,7 @@ export function addWaivers(suite: CheckSuite, waivers: Waiver[], results: CheckR
   for (const path of [...suite.revised.keys()]) settle(path, suite.revised);
   for (const check of [...suite.checks.values()]) {
     const { command, tests } = check;
-    const result = results.find((one) => one.command === command);
+    const result = latestResult(results, check);
     if (result && isDroppable(suite, result)) settle(command, suite.checks);
     for (const name of result?.tests?.missing ?? []) if (tests.ran.get(name)) settle(name, tests.ran);
     // On a red check it was not asked about them.

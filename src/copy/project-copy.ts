@@ -80,7 +80,7 @@ export class ProjectCopy {
     );
   }
 
-  /** Has the next `checkOut` install the dependencies that the project declares and has no folder for. False if there are none, or that was tried. */
+  /** Has the next `checkOut` install what the project declares and has no folder for. False if that is no use. */
   installMissing(): boolean {
     const isWorthIt = !this.#wantsMissing && this.#latest !== undefined && unmetManifests(this.#latest).length > 0;
     this.#wantsMissing ||= isWorthIt;
@@ -126,11 +126,14 @@ export class ProjectCopy {
     await this.place.surround();
     if (mustInstall) this.#installed = { key, failure: await this.#install(installs, situation) };
 
-    const workers = entries.flatMap((entry) => (isBuildCache(join(repository.root, entry.path)) ? [] : entry.workers));
-    const leftOut = workers.flatMap((path) =>
-      TOOL_CACHE.test(path) ? [] : posix.relative(`/${repository.prefix}`, `/${path}`),
-    );
-    return { leftOut, failedInstall: this.#installed.failure };
+    return { leftOut: this.#leftOut(entries), failedInstall: this.#installed.failure };
+  }
+
+  #leftOut(entries: IgnoredEntry[]): string[] {
+    const { root, prefix } = this.plan.repository;
+    return entries
+      .flatMap(({ path, workers }) => (workers.length > 0 && isBuildCache(join(root, path)) ? path : workers))
+      .flatMap((path) => (TOOL_CACHE.test(path) ? [] : posix.relative(`/${prefix}`, `/${path}`)));
   }
 
   async #showFiles(tree: string, overrides: Override[] | undefined): Promise<void> {

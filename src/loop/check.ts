@@ -3,34 +3,15 @@ import { runUntilSettled, type Settled } from '../checks/flaky.ts';
 import { resultOf } from '../checks/result.ts';
 import { couldNotStart, foundNoTests } from '../checks/run.ts';
 import type { Pass } from '../checks/runner.ts';
-import { blocking, type Check, hasFailed, newCheck, resultOn } from '../checks/suite.ts';
-import type { Files } from '../copy/project-copy.ts';
+import { blocking, type Check, hasFailed, latestResult, newCheck, resultOn } from '../checks/suite.ts';
 import type { EventOf } from '../events.ts';
-import type { Change } from '../git/changes.ts';
-import type { Override } from '../git/checkout.ts';
-import { isLockFile, isManifest } from '../sandbox/locations.ts';
+import { isManifest } from '../sandbox/locations.ts';
 import type { CheckResult } from '../values.ts';
 import type { LoopContext } from './context.ts';
+import { handedOver } from './overrides.ts';
 import { revisedTestFiles } from './suspects.ts';
 
 type Checked = Pick<EventOf<'checks.ended'>, 'results' | 'tree' | 'edited' | 'created' | 'rewritten'>;
-
-/** A file as it was on the earlier side of a change. */
-export const asBefore = ({ raw, before }: Change): Override => ({ raw, entry: before });
-
-/** A tree as it is handed over: what the checks made is nobody's work, and they have to make it again. */
-export async function handedOver(
-  { loop, workspace }: LoopContext,
-  tree: string,
-  overrides: Override[] = [],
-): Promise<Files> {
-  const { generated, user } = loop.files;
-  const changes = generated.size > 0 ? await workspace.changes(loop.base, tree) : [];
-  const made = changes.filter(
-    ({ path, status }) => status === 'added' && generated.has(path) && !user.has(path) && !isLockFile(path),
-  );
-  return { tree, overrides: [...made.map(asBefore), ...overrides] };
-}
 
 export function toResult(context: LoopContext, check: Check, settled: Settled, differences: Pass): CheckResult {
   const { loop, overflow, baselines } = context;
@@ -62,7 +43,7 @@ async function runChecks(
   const files = await handedOver(context, tree);
   const subjects = checks.map((check) => ({
     check,
-    previous: loop.results.find(({ command }) => command === check.command),
+    previous: latestResult(loop.results, check),
   }));
   const { pass, settled } = await runUntilSettled(subjects, iteration === 0, (commands) =>
     context.checks.run(files, commands, watched),

@@ -3,8 +3,8 @@ import { check } from './check.ts';
 import { checkpoint, goBack, land, saveUnfinishedTurn, startIteration } from './checkpoint.ts';
 import { consultAll, replan } from './consult.ts';
 import type { LoopContext } from './context.ts';
-import { tryNewTests } from './crossed-runs.ts';
 import { evaluate } from './evaluate.ts';
+import { tryNewTests } from './new-tests.ts';
 import { preview } from './preview.ts';
 import type { Action } from './steps.ts';
 

@@ -2,8 +2,9 @@ import { withoutPassingLines } from '../checks/output.ts';
 import { newCheck } from '../checks/suite.ts';
 import type { EventOf, Unstamped } from '../events.ts';
 import type { CheckResult, Finding, Trial } from '../values.ts';
-import { handedOver, toResult } from './check.ts';
+import { toResult } from './check.ts';
 import type { LoopContext } from './context.ts';
+import { handedOver } from './overrides.ts';
 
 /** The commands that the Evaluator writes. Each gets clean files, in a copy that is thrown away. */
 

@@ -1,6 +1,6 @@
 import { posix, relative } from 'node:path';
 import { namesWith } from '../checks/compare.ts';
-import { hasFailed } from '../checks/suite.ts';
+import { hasFailed, latestResult } from '../checks/suite.ts';
 import { RunStop } from '../errors.ts';
 import type { Change } from '../git/changes.ts';
 import { commitPaths, isInNestedRepository, uncommittedPaths } from '../git/commit.ts';
@@ -8,8 +8,8 @@ import { fileTimes } from '../git/file-times.ts';
 import { toRaw } from '../git/git.ts';
 import { type ConfinedHooks, confineHooks } from '../git/hooks/confine.ts';
 import { emptyTreeOf } from '../git/objects.ts';
-import { asBefore } from '../loop/check.ts';
 import type { FileOwnership } from '../loop/file-ownership.ts';
+import { asBefore } from '../loop/overrides.ts';
 import { isLockFile, isManifest } from '../sandbox/locations.ts';
 import type { EndingRun } from './loop-context.ts';
 
@@ -62,7 +62,7 @@ async function proveCommit({ repository, state, context }: EndingRun, leftOut: S
 
   const { runs } = await context.checks.run({ tree, overrides: changes.map(asBefore) }, commands);
   const broken = runs.filter((ran) => {
-    const [proven, failing] = [results.find(({ command }) => command === ran.command), namesWith(ran.tests, 'failed')];
+    const [proven, failing] = [latestResult(results, ran), namesWith(ran.tests, 'failed')];
     const isKnown = (name: string): boolean => proven?.tests?.failing.includes(name) === true;
     return !failing.every(isKnown) || (hasFailed(ran) && proven?.status === 'passed');
   });

@@ -34,5 +34,8 @@ class Recorder:
 
 
 def pytest_sessionstart(session):
+    # A pytest that a test starts may not find this plugin.
+    plugins = os.environ.get("PYTEST_PLUGINS", "").split(",")
+    os.environ["PYTEST_PLUGINS"] = ",".join(name for name in plugins if name != __name__)
     config = session.config
     config.pluginmanager.register(Recorder(str(getattr(config, "rootpath", None) or config.rootdir)))
