@@ -1,5 +1,5 @@
 import { mkdir, mkdtemp, realpath, symlink } from 'node:fs/promises';
-import { join, relative } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import type { Settings } from '../config/settings.ts';
 import { copyWhole, isSmallEnough } from '../git/copy.ts';
 import { removeAll } from '../git/remove.ts';
@@ -15,6 +15,8 @@ export type Project = Pick<
   ConfinementPlan,
   'dir' | 'root' | 'readOnly' | 'promptFolder' | 'state' | 'sandbox' | 'processes'
 >;
+
+const rootIn = (folder: string, { root }: Project): string => join(folder, 'files', basename(root));
 
 /** For commands that a read-only role wrote. */
 export const withoutOpenedWrites = (settings: Settings): Settings => ({
@@ -40,14 +42,18 @@ export class Place {
     readonly inside: ConfinedFolder,
     private readonly limits: CaptureOptions,
   ) {
-    [this.root, this.reports, this.#layers] = [join(folder, 'files'), join(folder, 'reports'), join(folder, 'layers')];
+    [this.root, this.reports, this.#layers] = [
+      rootIn(folder, project),
+      join(folder, 'reports'),
+      join(folder, 'layers'),
+    ];
   }
 
   static async open(project: Project, settings: Settings, signal: AbortSignal): Promise<Place> {
     const { sandbox, processes } = project;
     const folder = await realpath(await mkdtemp(join(project.state, 'copy-')));
     processes.discardAtEnd(folder);
-    const copyOf = (path: string): string => join(folder, 'files', relative(project.root, path));
+    const copyOf = (path: string): string => join(rootIn(folder, project), relative(project.root, path));
     for (const path of [copyOf(project.dir), join(folder, 'reports')]) await mkdir(path, { recursive: true });
 
     const standIns = [project.dir, ...aboveDir(project)].map(
@@ -83,7 +89,10 @@ export class Place {
     command: string,
     options: Pick<CaptureOptions, 'onOutput'> & { env?: NodeJS.ProcessEnv } = {},
   ): Promise<Captured> {
-    return runConfined(command, this.inside, { ...this.limits, ...options });
+    // The project's own path in a command would lead out of a copy that is elsewhere.
+    const own = new RegExp(`${this.project.root.replace(/[^\w/]/g, '\\$&')}(?![\\w.-])`, 'g');
+    const here = this.isAtProjectPath ? command : command.replace(own, () => this.root);
+    return runConfined(here, this.inside, { ...this.limits, ...options });
   }
 
   /** Shows a real folder, less some paths within it, through a layer. False where that cannot be done. */
@@ -112,11 +121,11 @@ export class Place {
     await removeAll(this.#layers);
   }
 
-  /** In a monorepo, commands find the real files around the run's folder. */
+  /** Commands find the real files around the run's folder: a monorepo's, and those beside the repository. */
   async surround(): Promise<void> {
     const { root, dir } = this.project;
     await mkdir(this.dir, { recursive: true });
-    const around = foldersUpTo(root, dir)
+    const around = foldersUpTo(dirname(root), dir)
       .slice(1)
       .flatMap((folder) => entriesOf(folder).map(({ name }) => join(folder, name)));
     for (const path of this.isAtProjectPath ? aboveDir(this.project) : around) {

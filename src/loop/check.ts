@@ -11,7 +11,12 @@ import type { LoopContext } from './context.ts';
 import { handedOver } from './overrides.ts';
 import { revisedTestFiles } from './suspects.ts';
 
-type Checked = Pick<EventOf<'checks.ended'>, 'results' | 'tree' | 'edited' | 'created' | 'rewritten'>;
+interface Checked {
+  found: Pick<EventOf<'checks.ended'>, 'results' | 'created' | 'rewritten'>;
+  /** The tree that was checked, and the real files afterwards. */
+  tree: string;
+  now: string;
+}
 
 export function toResult(context: LoopContext, check: Check, settled: Settled, differences: Pass): CheckResult {
   const { loop, overflow, baselines } = context;
@@ -67,18 +72,15 @@ async function runChecks(
 }
 
 /** Also learns which files are the checks' own, and takes the lock files that they refreshed for the Worker's manifests. */
-async function checkTree(context: LoopContext, tree: string): Promise<Checked & { now: string }> {
+async function checkTree(context: LoopContext, tree: string): Promise<Checked> {
   const { loop, workspace } = context;
   const { suite, files } = loop;
   const checks = checksToRun(context);
   const stored = checks.flatMap(({ command }) => resultOn(suite, tree, command) ?? []);
-  if (stored.length === checks.length && !stored.some(hasFailed))
-    return {
-      tree,
-      now: tree,
-      created: [],
-      results: stored.map((result) => ({ ...result, ms: 0, note: result.note ?? 'unchanged' })),
-    };
+  if (stored.length === checks.length && !stored.some(hasFailed)) {
+    const results = stored.map((result) => ({ ...result, ms: 0, note: result.note ?? 'unchanged' }));
+    return { found: { results, created: [] }, tree, now: tree };
+  }
 
   const provisional = loop.current.checkpoint?.provisional ?? [];
   const taken = [...files.everGenerated].filter((path) => files.worker.has(path));
@@ -91,20 +93,28 @@ async function checkTree(context: LoopContext, tree: string): Promise<Checked & 
   const takesLocks =
     now === tree && [...files.worker].some(isManifest) && (await context.checks.returnLockFiles(lockFiles));
   const withLocks = takesLocks ? await workspace.snapshot() : undefined;
-  return { results, created, rewritten, tree: withLocks ?? tree, now: withLocks ?? now };
+  return { found: { results, created, rewritten }, tree: withLocks ?? tree, now: withLocks ?? now };
 }
 
 export async function check(context: LoopContext): Promise<void> {
   const { loop, workspace, emit } = context;
-  const { iteration, suite } = loop;
+  const { iteration, suite, files } = loop;
   if (iteration === 0 && !loop.isText) await context.saveIgnoredFiles();
-  const revised = await revisedTestFiles(context);
-  const { now, ...first } = await checkTree(context, loop.tree);
-  if (now === first.tree || iteration === 0 || blocking(suite, first.results).length > 0)
-    return emit({ type: 'checks.ended', iteration, revised, ...first });
+  const event = { type: 'checks.ended', iteration, revised: await revisedTestFiles(context) } as const;
+  const changedDuring = async ({ tree, now }: Checked): Promise<string[]> =>
+    (await workspace.changes(tree, now)).flatMap(({ path }) => (files.rewritten.has(path) ? [] : path));
 
-  // The user has saved a file meanwhile, so that pass says nothing of the files that the Evaluator would read.
-  const edited = (await workspace.changes(first.tree, now)).map(({ path }) => path);
-  const { now: _, ...second } = await checkTree(context, now);
-  emit({ type: 'checks.ended', iteration, revised, edited, ...second });
+  const first = await checkTree(context, loop.tree);
+  const saved = await changedDuring(first);
+  if (saved.length === 0) return emit({ ...event, ...first.found, tree: first.now });
+  if (iteration === 0 || blocking(suite, first.found.results).length > 0)
+    return emit({ ...event, ...first.found, tree: first.tree });
+
+  // The user may have saved a file meanwhile, so that pass says nothing of the files that the Evaluator would read.
+  const second = await checkTree(context, first.now);
+  // What changes again is a check's own doing, in a folder that was opened to it.
+  const again = await changedDuring(second);
+  const rewritten = [...(second.found.rewritten ?? []), ...again.filter((path) => saved.includes(path))];
+  const tree = again.every((path) => saved.includes(path)) ? second.now : second.tree;
+  emit({ ...event, ...second.found, rewritten, tree, edited: saved });
 }

@@ -251,6 +251,27 @@ test('a file that the user saves while the checks run is checked again', async (
   expect(of('checks.ended')[1]).toMatchObject({ edited: ['a.txt'], results: [{ status: 'failed' }] });
 });
 
+test("a check's report in an opened folder of the project is kept, and does not keep the run from ending", async () => {
+  const { run, dir, read } = setUpFake(
+    { worker: keepsEditing, evaluator: [improve('More.'), DONE] },
+    { 'reports/runs': '' },
+  );
+  const { ended } = await run({ allow: [`${dir}/reports`], check: ['printf x >> reports/runs'] });
+
+  expect(ended).toMatchObject({ outcome: 'done', iterations: 2 });
+  expect(read('reports/runs')).toBe('xxxx');
+});
+
+test("with no sandbox, a check finds the repository's neighbours, and its copy by the project's path", async () => {
+  const { run, dir, write, has } = setUpFake({ worker: keepsEditing });
+  write({ '../project-two/file': '' });
+  const check = [`test -f ../project-two/file -a -f ${dir}-two/file && cd ${dir} && touch made && test -f work.txt`];
+
+  expect((await run({ noSandbox: true, check })).ended).toMatchObject({ outcome: 'done', iterations: 1 });
+  expect(has('made')).toBe(false);
+  expect(has('../project-two/file')).toBe(true);
+});
+
 test('what a check writes reaches neither the project nor its own next run', async () => {
   const { run, read, has } = setUpFake(
     { worker: keepsEditing, evaluator: [improve('More.'), DONE] },
