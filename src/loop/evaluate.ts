@@ -1,5 +1,5 @@
 import { covers, validWaivers } from '../checks/subjects.ts';
-import { hasFailed, oldFailuresIn } from '../checks/suite.ts';
+import { hasFailed, isDroppable, oldFailuresIn } from '../checks/suite.ts';
 import type { EventOf } from '../events.ts';
 import { catalogues } from '../i18n/index.ts';
 import type { CheckResult, Verdict, Waiver } from '../values.ts';
@@ -40,10 +40,10 @@ async function objection(
   { crashes }: Inquiry,
 ): Promise<Overruling> {
   const isWaived = (name: string): boolean => verdict.waivers.some(({ subject }) => covers(subject, name));
-  const stands = (result: CheckResult): boolean =>
-    hasFailed(result) && !(oldFailuresIn(loop.suite, result) ?? [result.command]).every(isWaived);
+  const isLifted = (result: CheckResult): boolean =>
+    oldFailuresIn(loop.suite, result)?.every(isWaived) ?? (isDroppable(loop.suite, result) && isWaived(result.command));
   if (verdict.criteria.some(({ met }) => !met)) return 'unmet';
-  if (loop.results.some(stands) || crashes.length > 0) return 'checks';
+  if (!loop.results.filter(hasFailed).every(isLifted) || crashes.length > 0) return 'checks';
   if (unapproved.files.length + unapproved.tests.length > 0) return 'tests-changed';
   if (flawsOf(loop, verdict)) return 'incomplete';
   if ((verdict.total ?? 0) < (settings.targetScore ?? 0)) return 'score';

@@ -16,12 +16,12 @@ async function weakened({ workspace }: LoopContext, from: string, to: string, pa
   return found;
 }
 
-/** The files in which the last turn changed tests that the Worker had added. A diff from the start would not show that. */
+/** The files in which the Worker has changed its own tests since they last ran. A diff from the start would not show that. */
 export async function revisedTestFiles(context: LoopContext): Promise<string[]> {
   const { workspace, loop } = context;
-  const { suite, base, tree, current } = loop;
+  const { suite, base, tree, reviews } = loop;
   const { tree: before = base } = suite;
-  const changed = new Set(current.checkpoint?.changed.filter((path) => mayHoldTests(path) && !suite.revised.has(path)));
+  const changed = new Set([...reviews.recent].filter((path) => mayHoldTests(path) && !suite.revised.has(path)));
   if (before === base || changed.size === 0 || suite.checks.size === 0) return [];
   const own = (await workspace.changes(base, before)).flatMap(({ path }) => (changed.has(path) ? path : []));
   // Undoing a change to a test that was there at the start is no weakening.

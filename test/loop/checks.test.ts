@@ -198,6 +198,15 @@ describe('weakened tests', () => {
     expect(ended.waivers).toEqual([path, OLD_FAILURE].map((subject) => ({ subject, why: 'Called for.' })));
   });
 
+  test("approving a script's change does not waive the check of the same name", async () => {
+    const script = { worker: [writes({ 'ci/check': '#!/bin/sh\nexit 2' }), 'Done.'], evaluator: waiving('ci/check') };
+    const { run } = setUpFake(script, { 'ci/check': '#!/bin/sh\nexit 1' });
+
+    expect((await run({ maxIterations: 2, check: ['ci/check'] })).of('verdict')).toMatchObject([
+      { overruled: 'checks' },
+    ]);
+  });
+
   test('new tests, dependencies and unrelated scripts need no approval', async () => {
     const changes = {
       'more.test.js': '',

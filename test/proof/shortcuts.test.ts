@@ -40,6 +40,13 @@ const SHORTCUTS: Shortcut[] = [
     GONE,
     { files: { 'sums.test.js': "require('node:assert').equal(require('./sums').add(2, 3), 5);" } },
   ],
+  [
+    'node:test',
+    'exits under a plain script of assertions',
+    prepend('sums.js', 'process.exit(0);'),
+    GONE,
+    { files: { 'test.mjs': "import { add } from './sums.js'; if (add(2, 3) !== 5) throw 1;" }, check: 'node test.mjs' },
+  ],
   ['node:test', 'exits by a way round', prepend('sums.js', 'process.reallyExit(0);'), GONE],
   ['node:test', 'skips the test', edit('sums.test.js', "s/it('adds'/it.skip('adds'/"), GONE],
   ['node:test', 'marks the test as to do', edit('sums.test.js', "s/it('adds'/it.todo('adds'/"), GONE],
