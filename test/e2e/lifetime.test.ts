@@ -46,9 +46,9 @@ describe.each(CLIS)('%s', (backend) => {
 });
 
 test.each(['SIGTERM', 'SIGHUP', 'SIGKILL'])('%s during a check leaves nothing running', async (signal) => {
-  const { cli, has, survivors } = await setUp();
-  const running = cli(['Do it', '-b', 'claude', '--json', '--check', STUBBORN]);
-  await expect.poll(() => has('started'), SOON).toBe(true);
+  const { cli, has, survivors, bin } = await setUp();
+  const running = cli(['Do it', '-b', 'claude', '--json', '--allow', bin, '--check', `cd ${bin}; ${STUBBORN}`]);
+  await expect.poll(() => has('../bin/started'), SOON).toBe(true);
   running.kill(signal as NodeJS.Signals);
   const { stdout } = await running;
 
@@ -57,16 +57,16 @@ test.each(['SIGTERM', 'SIGHUP', 'SIGKILL'])('%s during a check leaves nothing ru
 });
 
 test('a second Ctrl+C exits at once', async () => {
-  const { cli, has, survivors } = await setUp();
+  const { cli, has, survivors, bin } = await setUp();
   const running = cli([
     'Do it',
     '-b',
     'claude',
     '--no-sandbox',
     '--check',
-    'trap "" TERM; touch started; while :; do sleep 1; done',
+    `trap "" TERM; touch ${bin}/started; while :; do sleep 1; done`,
   ]);
-  await expect.poll(() => has('started'), SOON).toBe(true);
+  await expect.poll(() => has('../bin/started'), SOON).toBe(true);
   running.stderr.once('data', () => running.kill('SIGINT'));
   running.kill('SIGINT');
   const { exitCode, stdout } = await running;

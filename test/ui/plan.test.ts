@@ -15,7 +15,10 @@ const draft = (criterion: string, questions = []) =>
     criteria: ['A toggle exists', criterion],
     checks: ['test -f toggle.js'],
   });
-const BUILDS = { worker: [[write('toggle.js', 'x')]], evaluator: [[verdict('DONE')]] };
+const BUILDS = {
+  worker: [[write('toggle.js', 'x')]],
+  evaluator: [[verdict('DONE', { criteria: ['C1', 'C2'].map((id) => ({ id, met: true, evidence: '' })) })]],
+};
 
 test.each(CLIS)('/plan goes from a question to DONE on %s', async (backend) => {
   const planner = [
@@ -28,7 +31,7 @@ test.each(CLIS)('/plan goes from a question to DONE on %s', async (backend) => {
   term.submit('/plan Add dark mode');
   await term.shows(/Where is the theme kept\?.*localStorage \(recommended\)/s);
   term.type(KEY.down + KEY.enter);
-  await term.shows(/2\. It is in a cookie.*Go ahead with this plan/s);
+  await term.shows(/fails for now.*2\. It is in a cookie.*Go ahead with this plan/s);
   expect(git('status', '--porcelain') + git('for-each-ref', 'refs/agentforge')).toBe('');
   term.type(KEY.enter);
   await term.shows(/Done · 1 iteration.*test -f toggle\.js: passed\n {2}npm test: passed.*\[AgentForge\] >/s);
