@@ -132,7 +132,7 @@ export class Place {
       const copy = join(this.root, relative(root, path));
       if (statAt(copy)) continue;
       if (isLockFile(path)) await copyWhole(path, copy, this.project.processes.env);
-      else await (this.isAtProjectPath ? mkdir(copy) : symlink(path, copy));
+      else await (this.isAtProjectPath ? mkdir(copy) : symlink(path, copy, 'junction'));
     }
   }
 

@@ -5,11 +5,11 @@ import { CLIS } from '../support/machine.ts';
 import { runAs, USERS } from '../support/sandboxed.ts';
 import { setUp } from '../support/set-up.ts';
 
-const API = ['-b', 'claude', '--eval-backend', 'ollama', '--eval-model', 'only-model'];
+const API = '-b claude --eval-backend ollama --eval-model only-model';
 
-test.each([...CLIS.map((backend) => ['-b', backend]), API])(
-  'the Evaluator has commands run and adds a repro, with %s %s %s %s',
-  async (...flags) => {
+test.each([...CLIS.map((backend) => `-b ${backend}`), API])(
+  'the Evaluator has commands run and adds a repro, with %s',
+  async (flags) => {
     const findings = [{ id: 'F1', criterion: 'C1', problem: 'No greeting.', repro: 'grep hello a.txt' }];
     const { run, model } = await setUp({
       worker: [[write('a.txt', 'first')], [write('b.txt', 'second')], [write('a.txt', 'hello')]],
@@ -19,7 +19,7 @@ test.each([...CLIS.map((backend) => ['-b', backend]), API])(
         [verdict('DONE')],
       ],
     });
-    const { exitCode, ended } = await run(['Greet', ...flags]);
+    const { exitCode, ended } = await run(['Greet', ...flags.split(' ')]);
 
     expect(exitCode).toBe(0);
     expect(model.turns('evaluator').map(({ prompt }) => prompt.includes('tsrif'))).toEqual([false, true, false]);
