@@ -1,9 +1,9 @@
-import { mkdirSync, readFileSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { ecosystemOfFolder } from '../copy/installs.ts';
 import type { ProjectCopy } from '../copy/project-copy.ts';
-import { type Found, statAt, walk } from '../copy/walk.ts';
+import { type Found, statAt, textAt, walk } from '../copy/walk.ts';
 import { CLOCK_GRAIN_MS } from '../git/file-times.ts';
 import { removeAll } from '../git/remove.ts';
 import type { Captured } from '../sandbox/capture.ts';
@@ -116,10 +116,7 @@ async function attempt(
 /** Runs a command in a copy, unchanged, and learns its tests' results by whatever means its runner has. */
 export async function runCommand(command: string, surroundings: Surroundings): Promise<Ran> {
   const { copy, remedies, clean } = surroundings;
-  const { commands, text } = await scriptsOf([command], (name) => {
-    const [path, stat] = [join(copy.place.dir, name), statAt(join(copy.place.dir, name))];
-    return stat?.isFile() && stat.size <= MAX_SCRIPT_BYTES ? readFileSync(path, 'utf8') : '';
-  });
+  const { commands, text } = await scriptsOf([command], (name) => textAt(join(copy.place.dir, name), MAX_SCRIPT_BYTES));
   for (;;) {
     const started = Date.now();
     const { cases, ...captured } = await attempt(command, text, surroundings);

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { Repository } from '../git/repository.ts';
 import { shellWord } from '../i18n/format.ts';
@@ -7,7 +7,7 @@ import { ecosystemOfFile, ecosystemOfFolder, type Install, installFor } from './
 import { parseManifest } from './manifest.ts';
 import type { Place } from './place.ts';
 import { pipCommand, unlistDamaged } from './python.ts';
-import { statAt } from './walk.ts';
+import { statAt, textAt } from './walk.ts';
 
 /** What tools write among the dependencies as they run. */
 export const TOOL_CACHE = /(^|\/)(__pycache__|\.cache|\.tmp|\.vite[\w-]*)(\/|$)|\.(pyc|tsbuildinfo)$/;
@@ -40,10 +40,7 @@ const wasInstalledInto = ({ workers, isLarge }: IgnoredEntry, saved: string): bo
 
 /** The manifests that name dependencies for which the project has no folder at all. */
 export function unmetManifests({ place, entries, repository: { root, prefix } }: Situation): string[] {
-  const manifest = join(place.dir, 'package.json');
-  const { dependencies, devDependencies } = parseManifest(
-    statAt(manifest)?.isFile() ? readFileSync(manifest, 'utf8') : '',
-  );
+  const { dependencies, devDependencies } = parseManifest(textAt(join(place.dir, 'package.json')));
   const hasPackages = [dependencies, devDependencies].some((names) => Object.keys(names ?? {}).length > 0);
   const present = entries.map(({ path }) => ecosystemOfFolder(join(root, path)));
   return [

@@ -1,15 +1,13 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { shellWord } from '../i18n/format.ts';
 import { entriesOf } from '../sandbox/entries.ts';
-import { isReachable, statAt } from './walk.ts';
+import { isReachable, textAt } from './walk.ts';
 
 /** Installing into a virtual environment that no lock file describes. */
 
 const USUAL_REQUIREMENTS = /^((dev|test)[-_])?requirements([-_](dev|tests?))?\.txt$/;
 export const REQUIREMENTS = /(^|\/)([\w-]*requirements[\w.-]*|requirements\/[\w.-]+)\.txt$/;
-
-const textOf = (path: string): string => (statAt(path)?.isFile() ? readFileSync(path, 'utf8') : '');
 
 /** Unlists the packages that have lost a file which the Worker changed, and returns their names and versions. */
 export function unlistDamaged(root: string, venv: string, lost: string[]): string[] {
@@ -19,7 +17,7 @@ export function unlistDamaged(root: string, venv: string, lost: string[]): strin
     entriesOf(join(root, site)).flatMap(({ name }) => {
       const [, project, version] = /^(.+)-([^-]+)\.dist-info$/.exec(name) ?? [];
       const record = posix.join(site, name, 'RECORD');
-      const files = project && isReachable(root, record) ? textOf(join(root, record)).split('\n') : [];
+      const files = project && isReachable(root, record) ? textAt(join(root, record)).split('\n') : [];
       if (!files.some((line) => lostPaths.has(posix.join(site, line.split(',')[0] ?? '')))) return [];
       rmSync(join(root, site, name), { recursive: true });
       return `${project}==${version}`;
@@ -53,7 +51,7 @@ export function pipCommand({ folder, changed, venv, realVenv, pins }: PipPlan): 
   if (venv === undefined) return `python3 -m pip install -q --retries 0 --user ${targets}`;
 
   const python = shellWord(`./${venv}/bin/python`);
-  const [make, install] = /^uv =/m.test(textOf(join(realVenv ?? '', 'pyvenv.cfg')))
+  const [make, install] = /^uv =/m.test(textAt(join(realVenv ?? '', 'pyvenv.cfg')))
     ? ['uv venv -q --allow-existing', `uv pip install -q --python ${python}`]
     : ['python3 -m venv', `${python} -m pip install -q --retries 0`];
   return `{ test -x ${python} || ${make} ${shellWord(`./${venv}`)}; }${targets && ` && ${install} ${targets}`}`;

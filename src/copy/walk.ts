@@ -1,4 +1,4 @@
-import { cpSync, existsSync, lstatSync, mkdirSync, type Stats } from 'node:fs';
+import { cpSync, existsSync, lstatSync, mkdirSync, readFileSync, type Stats } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 
@@ -15,6 +15,12 @@ export function statAt(path: string): Stats | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** Empty for anything but a plain file of at most that size. */
+export function textAt(path: string, maxBytes = Number.POSITIVE_INFINITY): string {
+  const stat = statAt(path);
+  return stat?.isFile() && stat.size <= maxBytes ? readFileSync(path, 'utf8') : '';
 }
 
 /** `path` and all within it, parents first. A folder is entered only if `enters` says so. */

@@ -1,6 +1,6 @@
-import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { textAt } from '../../copy/walk.ts';
 import { entriesOf } from '../../sandbox/entries.ts';
 import { parseJson } from '../../text/parse-json.ts';
 import { ENDED_EARLY, type TestCase, testCaseSchema } from './test-case.ts';
@@ -9,11 +9,7 @@ const MAX_REPORT_BYTES = 200 * 2 ** 20;
 
 const markSchema = z.object({ runner: z.string(), mark: z.enum(['begin', 'end']), file: z.string().default('') });
 
-/** A check wrote it, so a link is not followed. */
-function readReport(path: string): string {
-  const stat = lstatSync(path, { throwIfNoEntry: false });
-  return stat?.isFile() && stat.size <= MAX_REPORT_BYTES ? readFileSync(path, 'utf8') : '';
-}
+const readReport = (path: string): string => textAt(path, MAX_REPORT_BYTES);
 
 function recordsIn(path: string): TestCase[] {
   const records = readReport(path).split('\n').map(parseJson);
